@@ -1,0 +1,54 @@
+package catalog
+
+import "time"
+
+// Protocol is the way a client talks to an agent.
+type Protocol string
+
+// The protocols whose descriptors the registry reads.
+const (
+	A2A Protocol = "a2a"
+	MCP Protocol = "mcp"
+	ANP Protocol = "anp"
+)
+
+// Protocols lists every known [Protocol].
+var Protocols = []Protocol{A2A, MCP, ANP}
+
+// An Entry is one agent, whatever its protocol.
+type Entry struct {
+	ID       ID       `json:"id"`
+	Protocol Protocol `json:"protocol"`
+	// URL is where the descriptor was read. An import has none.
+	URL      string `json:"url"`
+	Revision Digest `json:"revision"`
+	// Version is the publisher's own label. It is outside the revision, since
+	// a new label alone changes nothing that a consumer relies on.
+	Version string `json:"version,omitempty"`
+	Profile
+	Identity   Identity    `json:"identity"`
+	Reputation *Reputation `json:"reputation,omitempty"`
+	Findings   []Finding   `json:"findings"`
+	// Aliases are other URLs of this entry: former ones, and ones on its
+	// origin that served the same revision.
+	Aliases   []string  `json:"aliases,omitempty"`
+	FirstSeen time.Time `json:"first_seen,omitzero"`
+	ChangedAt time.Time `json:"changed_at,omitzero"`
+}
+
+// A Summary is the short form of an [Entry] that searches and listings give.
+type Summary struct {
+	ID           ID         `json:"id"`
+	Protocol     Protocol   `json:"protocol"`
+	Name         string     `json:"name"`
+	Title        string     `json:"title,omitempty"`
+	Description  string     `json:"description"`
+	URL          string     `json:"url"`
+	Revision     Digest     `json:"revision"`
+	Version      string     `json:"version,omitempty"`
+	Endpoints    []Endpoint `json:"endpoints"`
+	Tags         []string   `json:"tags"`
+	Capabilities []string   `json:"capabilities"`
+	Identity     Identity   `json:"identity"`
+	SkillCount   int        `json:"skill_count"`
+}

@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
+)
+
+// maxURL is the length that browsers and proxies have long agreed to carry.
+const maxURL = 2048
+
+var defaultPorts = map[string]uint64{"http": 80, "https": 443}
+
+// NormalizeURL returns the one spelling of an HTTP or HTTPS URL: scheme and
+// host in lower-case ASCII, and no default port, dot segment or fragment.
+// It refuses a URL with credentials, which would otherwise be stored and shown.
+func NormalizeURL(raw string) (string, error) {
+	if len(raw) > maxURL {
+		return "", fmt.Errorf("the URL is longer than %d bytes", maxURL)
+	}
+	u, err := url.Parse(strings.TrimSpace(raw))
+	if parseErr, ok := errors.AsType[*url.Error](err); ok {
+		return "", fmt.Errorf("not a URL: %w", parseErr.Err) // its own text repeats the URL, password and all
+	}
+	defaultPort, ok := defaultPorts[u.Scheme]
+	if !ok {
+		return "", errors.New("the URL must start with https:// or http://")
+	}
+	if u.User != nil {
+		return "", errors.New("the URL must not hold a user name or password")
+	}
+	host, err := NormalizeHost(u.Hostname())
+	if err != nil {
+		return "", err
+	}
+	port, err := strconv.ParseUint(cmp.Or(u.Port(), strconv.FormatUint(defaultPort, 10)), 10, 16)
+	if err != nil {
+		return "", fmt.Errorf("%s is not a port", u.Port())
+	}
+	u.Host = strings.TrimSuffix(net.JoinHostPort(host, strconv.FormatUint(port, 10)), fmt.Sprint(":", defaultPort))
+	u.Path = cmp.Or(u.Path, "/")
+	u.Fragment, u.ForceQuery = "", false
+	return u.ResolveReference(u).String(), nil
+}
+
+// hostNames allows underscores, which internal DNS names often have.
+var hostNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false), idna.VerifyDNSLength(true), idna.BidiRule())
+
+// NormalizeHost returns an IP address in its usual form, or a host name in
+// lower-case ASCII without a final dot.
+func NormalizeHost(host string) (string, error) {
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.String(), nil
+	}
+	ascii, err := hostNames.ToASCII(strings.TrimSuffix(host, "."))
+	if err != nil || strings.Trim(ascii, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
+		return "", fmt.Errorf("%q is not a host name", host)
+	}
+	return ascii, nil
+}
+
+// Host returns the normalised host of a URL, without its port, or "" when it
+// has none.
+func Host(rawURL string) string {
+	u, err := url.Parse(rawURL)
+	if err != nil {
+		return ""
+	}
+	host, _ := NormalizeHost(u.Hostname())
+	return host
+}
+
+// Origin returns the scheme, host and port of an HTTP or HTTPS URL, or "" when
+// it is not one.
+func Origin(rawURL string) string {
+	normalized, err := NormalizeURL(rawURL)
+	if err != nil {
+		return ""
+	}
+	scheme, rest, _ := strings.Cut(normalized, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	return scheme + "://" + authority
+}
+
+// RegistrableDomain returns the part of a normalised host that one owner
+// registers: example.co.uk for a.example.co.uk. An IP address or a bare name
+// is its own.
+func RegistrableDomain(host string) string {
+	if _, err := netip.ParseAddr(host); err == nil {
+		return host
+	}
+	domain, err := publicsuffix.EffectiveTLDPlusOne(host)
+	if err != nil {
+		return host
+	}
+	return domain
+}
