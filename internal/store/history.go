@@ -1,0 +1,93 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/vouchdex/vouchdex/catalog"
+)
+
+// keptBodies is how many of an entry's latest revisions keep their bodies.
+// Approved revisions keep theirs too, and every revision keeps its digest.
+const keptBodies = 20
+
+func revisionKey(id catalog.ID, number uint64) []byte {
+	return appendNumber(entryKey(id, revisionRow, ""), number)
+}
+
+func bodyKey(id catalog.ID, revision catalog.Digest) []byte {
+	return entryKey(id, bodyRow, string(revision))
+}
+
+// AddRevision makes an encoded [catalog.Body] the record's latest revision.
+// The caller stores the record.
+func (tx *Tx) AddRevision(record *Record, digest catalog.Digest, body []byte) {
+	record.Revisions++
+	record.Revision, record.ChangedAt = digest, tx.Now()
+	put(tx, entriesBucket, revisionKey(record.ID, record.Revisions), catalog.Revision{
+		Number: record.Revisions, Digest: digest, Version: record.Version, ObservedAt: tx.Now(),
+	})
+	tx.putDocument(bodyKey(record.ID, digest), body)
+	if record.Revisions > keptBodies {
+		tx.dropOldestBody(record)
+	}
+}
+
+// dropOldestBody deletes the body that has just left the latest keptBodies,
+// unless a later revision repeats it or a listing approved it.
+func (tx *Tx) dropOldestBody(record *Record) {
+	latest := tx.Revisions(record, 0, keptBodies+1)
+	if len(latest) <= keptBodies {
+		return
+	}
+	oldest := latest[keptBodies].Digest
+	repeated := slices.ContainsFunc(latest[:keptBodies], func(r catalog.Revision) bool { return r.Digest == oldest })
+	approved := slices.ContainsFunc(tx.Listings(record.ID), func(l catalog.Listing) bool { return l.Approved == oldest })
+	if !repeated && !approved {
+		tx.kv.Delete(entriesBucket, bodyKey(record.ID, oldest))
+	}
+}
+
+// Revisions returns up to limit revisions numbered below before, newest first.
+// A before of 0 starts at the latest.
+func (tx *Tx) Revisions(record *Record, before uint64, limit int) []catalog.Revision {
+	if before == 0 || before > record.Revisions {
+		before = record.Revisions + 1
+	}
+	var revisions []catalog.Revision
+	for number := before - 1; number > 0 && len(revisions) < limit; number-- {
+		if revision, ok := get[catalog.Revision](tx, entriesBucket, revisionKey(record.ID, number)); ok {
+			revisions = append(revisions, revision)
+		}
+	}
+	return revisions
+}
+
+// Body returns the content of a revision, if it is still kept.
+func (tx *Tx) Body(id catalog.ID, revision catalog.Digest) (catalog.Body, bool) {
+	key := bodyKey(id, revision)
+	return decode[catalog.Body](tx, key, tx.document(key))
+}
+
+// AddKeyChange adds to an entry's key history. The caller stores the record.
+func (tx *Tx) AddKeyChange(record *Record, change catalog.KeyChange) {
+	record.LastKeyChange = &change
+	put(tx, entriesBucket, appendNumber(entryKey(record.ID, keyChangeRow, ""), record.Revisions), change)
+}
+
+// KeyChanges returns an entry's key history, oldest first.
+func (tx *Tx) KeyChanges(id catalog.ID) []catalog.KeyChange {
+	return slices.Collect(rows[catalog.KeyChange](tx, entriesBucket, entryKey(id, keyChangeRow, "")))
+}
+
+// CopyHistory gives the entry to the revisions, key history and source of the
+// entry from, which has moved to its URL.
+func (tx *Tx) CopyHistory(from, to catalog.ID) {
+	type row struct{ key, value []byte }
+	var copies []row
+	for key, value := range tx.kv.Scan(entriesBucket, []byte(from), entryKey(from, revisionRow, "")) {
+		copies = append(copies, row{append([]byte(to), key[len(from):]...), value})
+	}
+	for _, c := range copies {
+		tx.kv.Put(entriesBucket, c.key, c.value)
+	}
+}

@@ -1,0 +1,23 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/vouchdex/vouchdex/catalog"
+)
+
+// Listing returns a team's listing of an entry, which may be a tombstone.
+func (tx *Tx) Listing(id catalog.ID, team string) (catalog.Listing, bool) {
+	return get[catalog.Listing](tx, entriesBucket, entryKey(id, listingRow, team))
+}
+
+// Listings returns an entry's listings, without tombstones, in order of team.
+func (tx *Tx) Listings(id catalog.ID) []catalog.Listing {
+	all := slices.Collect(rows[catalog.Listing](tx, entriesBucket, entryKey(id, listingRow, "")))
+	return slices.DeleteFunc(all, catalog.Listing.Removed)
+}
+
+// PutListing stores a listing. [Tx.Announce] tells the index of it.
+func (tx *Tx) PutListing(id catalog.ID, listing catalog.Listing) {
+	put(tx, entriesBucket, entryKey(id, listingRow, listing.Team), listing)
+}
