@@ -54,16 +54,29 @@ func newTransport(g *guard, z zone, roots *x509.CertPool) transport {
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.pool.RoundTrip(request)
-	if err != nil || !isRedirect(response.StatusCode, response.Header) {
-		return response, err
+	if err != nil {
+		return nil, err
 	}
-	// Left to http.Client, this would be an error that only its text tells apart.
-	if _, err := response.Location(); err != nil {
+	if err := t.check(response); err != nil {
 		response.Body.Close()
-		return nil, errorf(Redirect, "it redirects to something that is not a URL; correct its Location header")
+		return nil, err
 	}
 	return response, nil
 }
+
+func (t transport) check(response *http.Response) error {
+	// Plain HTTP has no tunnel, so the proxy's refusal arrives as the answer.
+	if t.pool.Proxy != nil && response.Request.URL.Scheme == "http" && response.StatusCode == http.StatusProxyAuthRequired {
+		return errProxyAuth
+	}
+	// Left to http.Client, this would be an error that only its text tells apart.
+	if _, err := response.Location(); err != nil && isRedirect(response.StatusCode, response.Header) {
+		return errorf(Redirect, "it redirects to something that is not a URL; correct its Location header")
+	}
+	return nil
+}
+
+var errProxyAuth = errorf(Proxy, "the proxy wants a user name and password (HTTP 407); put them in the URL of network.proxy")
 
 // checkTunnel tells the proxy's own refusals from a host that it cannot reach.
 func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
@@ -71,7 +84,7 @@ func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Re
 	case http.StatusOK:
 		return nil
 	case http.StatusProxyAuthRequired:
-		return errorf(Proxy, "the proxy wants a user name and password (HTTP 407); put them in the URL of network.proxy")
+		return errProxyAuth
 	case http.StatusForbidden:
 		return errorf(Blocked, "the proxy in network.proxy does not permit this host (HTTP 403)")
 	default:

@@ -22,12 +22,11 @@ import (
 	"github.com/vouchdex/vouchdex/internal/fetch"
 )
 
-// The guard takes these for public addresses, yet their block (the retired
-// 6bone's) is routed nowhere. They are never really dialled.
-var (
-	publicAddr   = netip.MustParseAddr("3ffe::1")
-	refusingAddr = netip.MustParseAddr("3ffe::2")
-)
+// PublicAddr passes the guard as a public address, yet its block (the retired
+// 6bone's) is routed nowhere. It is never really dialled.
+var PublicAddr = netip.MustParseAddr("3ffe::1")
+
+var refusingAddr = PublicAddr.Next()
 
 // headerTimeout drops a connection that some other local program left open.
 const headerTimeout = 30 * time.Second
@@ -78,7 +77,7 @@ func Start() (*Network, error) {
 func (n *Network) Close() error { return n.server.Close() }
 
 // Handle serves a host, named in lower case, at a public address.
-func (n *Network) Handle(name string, handler http.Handler) { n.HandleAt(name, publicAddr, handler) }
+func (n *Network) Handle(name string, handler http.Handler) { n.HandleAt(name, PublicAddr, handler) }
 
 // HandleAt serves a host whose name resolves to addr, which may be private.
 // Connections to it still go to the loopback port.

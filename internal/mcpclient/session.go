@@ -21,9 +21,9 @@ const (
 
 	methodInitialize = "initialize"
 
-	// discoverTimeout leaves time to try initialize on an older server that
-	// never answers a method that it does not know.
-	discoverTimeout = 10 * time.Second
+	// guessTimeout leaves time to try another era on a server that meets a
+	// wrong guess with silence.
+	guessTimeout = 10 * time.Second
 )
 
 // versionSyntax admits versions that no specification names, as some servers
@@ -65,6 +65,9 @@ func connect(ctx context.Context, r *remote) (*session, Server, error) {
 		first, second = second, first
 	}
 	s, server, err := first(ctx, r)
+	if errors.Is(err, errSilent) {
+		return second(ctx, r)
+	}
 	if _, wrongAnswer := errors.AsType[*NotMCPError](err); !wrongAnswer {
 		return s, server, err
 	}
@@ -105,7 +108,7 @@ func connectSSE(ctx context.Context, r *remote) (*session, Server, error) {
 }
 
 func discover(ctx context.Context, r *remote, version string) (*session, Server, error) {
-	ctx, cancel := context.WithTimeout(ctx, discoverTimeout)
+	ctx, cancel := context.WithTimeout(ctx, guessTimeout)
 	defer cancel()
 	s := &session{transport: &streamable{remote: r}, version: version, stateless: true}
 	result, err := s.call(ctx, "server/discover", params{})

@@ -77,30 +77,41 @@ func (s *streamable) withSession(header http.Header) http.Header {
 // and its first event says where to post.
 type oldSSE struct {
 	*remote
-	stream  *fetch.Stream
+	hangUp  context.CancelFunc
 	events  events
 	postURL string
 }
 
+// errSilent is also how a newer server looks to this transport: it may accept
+// the GET, and then have nothing to say.
+var errSilent = &fetch.Error{Kind: fetch.Timeout, Reason: "the event stream named no endpoint in time"}
+
 func openSSE(ctx context.Context, r *remote) (*oldSSE, error) {
+	s := &oldSSE{remote: r}
+	ctx, s.hangUp = context.WithCancel(ctx)
+	patience := time.AfterFunc(guessTimeout, s.hangUp)
 	stream, err := r.open(ctx, http.MethodGet, http.Header{"Accept": {eventStream}}, nil)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		context.AfterFunc(ctx, func() { stream.Close() })
+		s.events = events{bufio.NewReader(r.metered(stream)), stream.Status}
+		s.postURL, err = s.readPostURL(stream.Response)
 	}
-	s := &oldSSE{remote: r, stream: stream, events: events{bufio.NewReader(r.metered(stream)), stream.Status}}
-	if s.postURL, err = s.readPostURL(); err != nil {
-		stream.Close()
+	if !patience.Stop() {
+		err = errSilent
+	}
+	if err != nil {
+		s.hangUp()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *oldSSE) readPostURL() (string, error) {
-	if err := refusal(s.stream.Response); err != nil {
+func (s *oldSSE) readPostURL(response fetch.Response) (string, error) {
+	if err := refusal(response); err != nil {
 		return "", err
 	}
-	if !s.stream.OK() || !isEventStream(s.stream.Header) {
-		return "", &NotMCPError{Status: s.stream.Status, Reason: "the answer is not an event stream"}
+	if !response.OK() || !isEventStream(response.Header) {
+		return "", &NotMCPError{Status: response.Status, Reason: "the answer is not an event stream"}
 	}
 	name, data, err := s.events.next()
 	if err != nil {
@@ -109,7 +120,7 @@ func (s *oldSSE) readPostURL() (string, error) {
 	base, _ := url.Parse(s.URL) // it is normalised
 	target, err := base.Parse(string(data))
 	if name != "endpoint" || err != nil || catalog.Origin(target.String()) != catalog.Origin(s.URL) {
-		return "", &NotMCPError{Status: s.stream.Status, Reason: "the stream's first event does not name an endpoint on its own origin"}
+		return "", &NotMCPError{Status: response.Status, Reason: "the stream's first event does not name an endpoint on its own origin"}
 	}
 	return target.String(), nil
 }
@@ -131,4 +142,4 @@ func (s *oldSSE) send(ctx context.Context, m message, header http.Header) (jsond
 	return s.events.await(m)
 }
 
-func (s *oldSSE) close(context.Context, http.Header) { s.stream.Close() }
+func (s *oldSSE) close(context.Context, http.Header) { s.hangUp() }

@@ -1,0 +1,65 @@
+package fetch_test
+
+import (
+	"encoding/pem"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"github.com/vouchdex/vouchdex/internal/fetch"
+	"github.com/vouchdex/vouchdex/internal/fetch/fetchtest"
+)
+
+func TestSettingsFromYAML(t *testing.T) {
+	var s fetch.Settings
+	err := yaml.UnmarshalWithOptions([]byte(`
+proxy: http://user:secret@proxy.corp.example:3128
+proxy_filters: true
+ca_file: corp-ca.pem
+allow: [10.1.2.3/8, 192.168.0.7, "fd00::/8"]
+`), &s, yaml.Strict())
+	const want = "{http://proxy.corp.example:3128 true corp-ca.pem [10.0.0.0/8 192.168.0.7/32 fd00::/8]}"
+	if got := fmt.Sprint(s); err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestBadSettingsAreNamed(t *testing.T) {
+	for document, says := range map[string]string{
+		"proxy: user:secret@proxy.example:3128": "network.proxy must be a URL",
+		"proxy: socks5://proxy.example":         "network.proxy must be a URL",
+		"allow: [intranet.example]":             `network.allow takes IP addresses`,
+		"allow: [10.0.0.0/33]":                  `"10.0.0.0/33" is neither`,
+		"proxy_filters: true":                   "network.proxy names no proxy",
+		"ca_file: absent.pem":                   "network.ca_file: open absent.pem",
+		"ca_file: settings.go":                  "holds no PEM certificate",
+	} {
+		var options fetch.Options
+		err := yaml.Unmarshal([]byte(document), &options.Settings)
+		if err == nil {
+			_, err = fetch.New(options)
+		}
+		if err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: got %v, want %q", document, err, says)
+		}
+	}
+}
+
+func TestCAFile(t *testing.T) {
+	options := fetchtest.Serve(t, fetchtest.Hosts{"a.example": text("ok")}).Options()
+	root := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: options.RootCAs[0].Raw}))
+	options.RootCAs = nil
+	request := fetch.Request{URL: "https://a.example"}
+	fails(t, fetchtest.Client(t, options), request, fetch.TLS, "network.ca_file")
+
+	options.Settings.CAFile = filepath.Join(t.TempDir(), "ca.pem")
+	savedOnWindows := "\uFEFF" + strings.ReplaceAll(root, "\n", "\r\n")
+	if err := os.WriteFile(options.Settings.CAFile, []byte(savedOnWindows), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	do(t, fetchtest.Client(t, options), request)
+}
