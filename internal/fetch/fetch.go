@@ -143,7 +143,7 @@ func (c *Client) send(ctx context.Context, request Request) (Response, io.ReadCl
 	if err != nil {
 		return Response{}, nil, err
 	}
-	answer, err := c.pools[zone].Do(outgoing) //nolint:bodyclose // the caller closes it
+	answer, err := c.pools[zone].Do(outgoing)
 	if err != nil {
 		return Response{}, nil, err
 	}
