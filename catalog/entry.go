@@ -52,3 +52,10 @@ type Summary struct {
 	Identity     Identity   `json:"identity"`
 	SkillCount   int        `json:"skill_count"`
 }
+
+// A SkillSummary is the short form of a [Skill].
+type SkillSummary struct {
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}

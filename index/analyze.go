@@ -1,0 +1,126 @@
+package index
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/blevesearch/bleve/v2/analysis"
+	"github.com/blevesearch/bleve/v2/analysis/char/asciifolding"
+	"github.com/blevesearch/bleve/v2/analysis/lang/en"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A token is a term, and how it came from the text.
+type token struct {
+	term string
+	kind tokenKind
+}
+
+type tokenKind uint8
+
+const (
+	// plain is a word, a part of an identifier, or two characters of an unspaced script.
+	plain tokenKind = iota
+	// joined is an identifier as a whole, beside its parts: "github" finds "GitHub".
+	joined
+	// character is one character of an unspaced run, beside its pairs.
+	character
+	// stopWord is a word too common to count, except in a name.
+	stopWord
+)
+
+const (
+	// maxWord is longer than any word; what goes on beyond it is data.
+	maxWord = 64
+	// maxRemembered bounds an analyzer's memory. The commonest words are back at once.
+	maxRemembered = 1 << 16
+)
+
+// An analyzer turns text into tokens. It remembers words, as stemming is most
+// of the work, and so is for one goroutine at a time.
+type analyzer struct {
+	remembered map[string][]token
+}
+
+var analyzers = sync.Pool{New: func() any { return &analyzer{remembered: map[string][]token{}} }}
+
+// analyze appends the tokens of text.
+func (a *analyzer) analyze(tokens []token, text string) []token {
+	text = norm.NFKC.String(text)
+	for text != "" {
+		word, rest, unspaced := nextWord(text)
+		switch {
+		case unspaced:
+			tokens = appendPairs(tokens, word)
+		case word != "" && len(word) <= maxWord:
+			tokens = append(tokens, a.tokensOf(word)...)
+		}
+		text = rest
+	}
+	return tokens
+}
+
+func (a *analyzer) tokensOf(word string) []token {
+	tokens, ok := a.remembered[word]
+	if !ok {
+		if len(a.remembered) == maxRemembered {
+			clear(a.remembered)
+		}
+		tokens = wordTokens(word)
+		a.remembered[strings.Clone(word)] = tokens
+	}
+	return tokens
+}
+
+func wordTokens(word string) []token {
+	whole := stem(word)
+	var tokens []token
+	if parts := splitIdentifier(word); len(parts) > 1 {
+		for _, part := range parts {
+			if utf8.RuneCountInString(part) > 1 {
+				tokens = append(tokens, stem(part))
+			}
+		}
+	}
+	if len(tokens) > 0 {
+		whole.kind = joined
+	}
+	return append(tokens, whole)
+}
+
+var (
+	folder    = asciifolding.New()
+	stemmer   = en.NewEnglishStemmerFilter()
+	stopWords = sync.OnceValue(func() analysis.TokenMap {
+		words := analysis.NewTokenMap()
+		_ = words.LoadBytes(en.EnglishStopWords) // reading from memory cannot fail
+		return words
+	})
+)
+
+func stem(word string) token {
+	folded := bytes.ToLower(folder.Filter([]byte(word)))
+	if stopWords()[string(folded)] {
+		return token{string(folded), stopWord}
+	}
+	return token{string(stemmer.Filter(analysis.TokenStream{{Term: folded}})[0].Term), plain}
+}
+
+// appendPairs appends each pair of neighbouring characters in a run, and each
+// character, so that a word of one character can be found too.
+func appendPairs(tokens []token, run string) []token {
+	if utf8.RuneCountInString(run) == 1 {
+		return append(tokens, token{run, plain})
+	}
+	previous := -1
+	for i, r := range run {
+		end := i + utf8.RuneLen(r)
+		if previous >= 0 {
+			tokens = append(tokens, token{run[previous:end], plain})
+		}
+		tokens, previous = append(tokens, token{run[i:end], character}), i
+	}
+	return tokens
+}

@@ -1,0 +1,94 @@
+package index
+
+import (
+	"bytes"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchdex/vouchdex/catalog"
+)
+
+// A result is a short entry. These keep a page of them small whatever a
+// publisher writes; the entry itself has everything.
+const (
+	shownName             = 200
+	shownDescription      = 1000
+	shownSkillDescription = 300
+	shownItems            = 20
+	shownSkills           = 5
+)
+
+// encodeDisplay returns the text of a result as lines of JSON, one for each
+// passage: the summary, then the skills. A search sends them as they are.
+func encodeDisplay(entry *catalog.Entry) ([]byte, error) {
+	identity := entry.Identity
+	lines := bytes.NewBuffer(make([]byte, 0, 2048))
+	err := json.MarshalWrite(lines, &catalog.Summary{
+		ID:           entry.ID,
+		Protocol:     entry.Protocol,
+		Name:         catalog.Clip(entry.Name, shownName),
+		Title:        catalog.Clip(entry.Title, shownName),
+		Description:  catalog.Clip(entry.Description, shownDescription),
+		URL:          entry.URL,
+		Revision:     entry.Revision,
+		Version:      catalog.Clip(entry.Version, shownName),
+		Endpoints:    shown(entry.Endpoints),
+		Tags:         shown(entry.Tags),
+		Capabilities: shown(entry.Capabilities),
+		Identity: catalog.Identity{
+			Level: identity.Level, Domain: identity.Domain, Signature: identity.Signature,
+			DID: identity.DID, Uncovered: shown(identity.Uncovered),
+		},
+		SkillCount: len(entry.Skills),
+	})
+	for _, skill := range indexedSkills(entry) {
+		if err != nil {
+			break
+		}
+		lines.WriteByte('\n')
+		err = json.MarshalWrite(lines, &catalog.SkillSummary{
+			ID:          catalog.Clip(skill.ID, shownName),
+			Name:        catalog.Clip(skill.Name, shownName),
+			Description: catalog.Clip(skill.Description, shownSkillDescription),
+		})
+	}
+	return lines.Bytes(), err
+}
+
+func shown[T any](items []T) []T { return items[:min(len(items), shownItems)] }
+
+// A Hit is one result. Its parts are JSON that was encoded when it was indexed.
+type Hit struct {
+	ID catalog.ID
+	// Relevance is the score as a share of the most that the query could
+	// score, from 0 to 1. It is 0 in a listing.
+	Relevance float64
+	// Summary is a [catalog.Summary].
+	Summary jsontext.Value
+	// Skills are the best matching skills, each a [catalog.SkillSummary]. In a
+	// listing they are the first few.
+	Skills []jsontext.Value
+}
+
+// hit reads a unit's summary and the skills with the given passage numbers.
+func (v *view) hit(s slot, skills []int) (Hit, error) {
+	u := &v.units[s]
+	hit := Hit{ID: u.id(), Skills: make([]jsontext.Value, len(skills))}
+	err := u.segment.readStored(u.number, displayField, func(display []byte) error {
+		number := 0
+		for line := range bytes.SplitSeq(display, []byte("\n")) {
+			if number == 0 {
+				hit.Summary = bytes.Clone(line)
+			}
+			for i, wanted := range skills {
+				if wanted == number {
+					hit.Skills[i] = bytes.Clone(line)
+				}
+			}
+			number++
+		}
+		return nil
+	})
+	return hit, err
+}

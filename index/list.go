@@ -1,0 +1,73 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+)
+
+// listingOrder is every slot in order of key. It is brought up to date by the
+// first listing after a write.
+type listingOrder struct {
+	mu    sync.Mutex
+	slots []slot
+}
+
+func (v *view) ordered() []slot {
+	v.order.mu.Lock()
+	defer v.order.mu.Unlock()
+	old := v.order.slots
+	if len(old) == len(v.units) {
+		return old
+	}
+	added := make([]slot, 0, len(v.units)-len(old))
+	for s := len(old); s < len(v.units); s++ {
+		added = append(added, slot(s))
+	}
+	byKey := func(a, b slot) int { return cmp.Compare(v.units[a].key, v.units[b].key) }
+	slices.SortFunc(added, byKey)
+	merged := make([]slot, 0, len(v.units))
+	for _, s := range added {
+		at, _ := slices.BinarySearchFunc(old, s, byKey)
+		merged, old = append(append(merged, old[:at]...), s), old[at:]
+	}
+	v.order.slots = append(merged, old...)
+	return v.order.slots
+}
+
+// list answers a query that has no text.
+func (v *view) list(query *Query, selected *selection, after *place) (Results, error) {
+	results := Results{Total: selected.groups}
+	if len(query.Facets) > 0 {
+		counts := v.newTally(query.Facets, selected)
+		for s := range selected.EachSet() {
+			counts.add(slot(s))
+		}
+		results.Facets = counts.facets()
+	}
+	order := v.ordered()
+	if after != nil {
+		// By id alone, so that an entry revised between pages is not given twice.
+		order = order[sort.Search(len(order), func(i int) bool { return v.units[order[i]].id() > entryID(after.key) }):]
+	}
+	var last slot
+	for _, s := range order {
+		// This is also the access check: selected holds only what the caller may see.
+		if !selected.Test(uint(s)) || !v.leadsGroup(s, selected) {
+			continue
+		}
+		if len(results.Hits) == query.Limit {
+			results.Next = place{key: v.units[last].key}.String()
+			break
+		}
+		hit, err := v.hit(s, firstSkills[:min(shownSkills, v.units[s].passages-1)])
+		if err != nil {
+			return Results{}, err
+		}
+		results.Hits, last = append(results.Hits, hit), s
+	}
+	return results, nil
+}
+
+var firstSkills = [shownSkills]int{1, 2, 3, 4, 5}

@@ -1,0 +1,101 @@
+package index
+
+import (
+	"cmp"
+	"slices"
+)
+
+// maxTerms bounds the work of a query. A task of several paragraphs has fewer.
+const maxTerms = 256
+
+// A term is one of a query's, with what the index knows of it.
+type term struct {
+	*postings
+	rarity uint32
+}
+
+// queryTerms returns the distinct terms of a query. Stop words count only when
+// there is nothing else, so that an agent called "Who" can be found.
+func queryTerms(text string) []string {
+	a := analyzers.Get().(*analyzer)
+	defer analyzers.Put(a)
+	var terms, stopWords []string
+	for _, t := range a.analyze(make([]token, 0, 32), text) {
+		switch {
+		case t.kind == stopWord && !slices.Contains(stopWords, t.term):
+			stopWords = append(stopWords, t.term)
+		case (t.kind == plain || t.kind == joined) && len(terms) < maxTerms && !slices.Contains(terms, t.term):
+			terms = append(terms, t.term)
+		}
+	}
+	if len(terms) == 0 {
+		return stopWords
+	}
+	return terms
+}
+
+func (v *view) lookUp(text string) ([]term, error) {
+	words, typical := queryTerms(text), v.typical()
+	terms := make([]term, len(words))
+	for i, word := range words {
+		p, err := v.postingsOf(word, typical)
+		if err != nil {
+			return nil, err
+		}
+		terms[i] = term{p, rarity(p.holders, v.count)}
+	}
+	return terms, nil
+}
+
+// A scorer gives the exact score of any one unit for a query.
+type scorer struct {
+	// terms are those that some unit holds.
+	terms []term
+	// highest is the score of a perfect match, were there one for every term.
+	highest uint32
+	// passages are the scores of the passages of the unit last scored.
+	passages []uint32
+}
+
+func newScorer(terms []term) *scorer {
+	s := new(scorer)
+	for _, t := range terms {
+		s.highest += 2 * maxImpact * t.rarity
+	}
+	s.terms = slices.DeleteFunc(terms, func(t term) bool { return t.holders == 0 })
+	return s
+}
+
+func (s *scorer) score(unit slot) uint32 {
+	s.passages = s.passages[:0]
+	var whole, bestPassage uint32
+	for _, t := range s.terms {
+		i, ok := t.find(unit)
+		if !ok {
+			continue
+		}
+		d := t.details[i]
+		whole += t.rarity * uint32(d.impact)
+		for _, in := range t.inPassages[d.first:][:d.count] {
+			for len(s.passages) <= int(in.passage) {
+				s.passages = append(s.passages, 0)
+			}
+			s.passages[in.passage] += t.rarity * uint32(in.impact)
+			bestPassage = max(bestPassage, s.passages[in.passage])
+		}
+	}
+	return whole + bestPassage
+}
+
+// bestSkills returns the passage numbers of a unit's best matching skills.
+func (s *scorer) bestSkills(unit slot) []int {
+	s.score(unit)
+	var matching []int
+	for number := 1; number < len(s.passages); number++ {
+		if s.passages[number] > 0 {
+			matching = append(matching, number)
+		}
+	}
+	slices.SortStableFunc(matching, func(a, b int) int { return cmp.Compare(s.passages[b], s.passages[a]) })
+	return matching[:min(len(matching), shownSkills)]
+}

@@ -1,0 +1,127 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"github.com/vouchdex/vouchdex/catalog"
+)
+
+// A slot numbers a unit in memory. A new or changed unit takes the next slot
+// and keeps it through Bleve's merges, so a cached list of slots only ever
+// grows at its end.
+type slot uint32
+
+// A unit is what is held in memory about an indexed [Unit].
+type unit struct {
+	key    string
+	group  catalog.ID
+	digest uint64
+	labels []labelID
+	// segment and number say where Bleve has it now.
+	segment  *segment
+	number   uint32
+	passages uint32
+}
+
+func entryID(key string) catalog.ID { return catalog.ID(key[:catalog.IDLength]) }
+
+func (u *unit) id() catalog.ID { return entryID(u.key) }
+
+// A labelID numbers a label in memory.
+type labelID uint32
+
+// A table holds the units by slot, dead ones included.
+type table struct {
+	units []unit
+	// lengths is apart from units because decoding postings reads only it.
+	lengths []uint32
+	live    bitset.BitSet
+	// grouped marks the live units that have company in their group.
+	grouped bitset.BitSet
+	byEntry map[catalog.ID][]slot
+	byGroup map[catalog.ID][]slot
+
+	labelIDs map[label]labelID
+	labels   []label
+	labelled [][]slot
+
+	// These are sums over the live units.
+	count, length, passages int
+}
+
+func newTable() table {
+	return table{byEntry: map[catalog.ID][]slot{}, byGroup: map[catalog.ID][]slot{}, labelIDs: map[label]labelID{}}
+}
+
+func (t *table) add(key string, f *facts) {
+	s := slot(len(t.units))
+	u := unit{key: key, group: f.Group, digest: f.Digest, passages: uint32(f.Passages), labels: make([]labelID, len(f.Labels))}
+	if u.group == u.id() {
+		u.group = u.id() // the same text, without a second copy
+	}
+	for i, l := range f.Labels {
+		id := t.intern(l)
+		u.labels[i], t.labelled[id] = id, append(t.labelled[id], s)
+	}
+	t.units, t.lengths = append(t.units, u), append(t.lengths, uint32(f.Length))
+	t.live.Set(uint(s))
+	t.byEntry[u.id()] = append(t.byEntry[u.id()], s)
+	t.byGroup[u.group] = append(t.byGroup[u.group], s)
+	t.markGroup(u.group)
+	t.count, t.length, t.passages = t.count+1, t.length+f.Length, t.passages+f.Passages
+}
+
+func (t *table) remove(s slot) {
+	u := &t.units[s]
+	t.live.Clear(uint(s))
+	t.grouped.Clear(uint(s))
+	forget(t.byEntry, u.id(), s)
+	forget(t.byGroup, u.group, s)
+	t.markGroup(u.group)
+	t.count, t.length, t.passages = t.count-1, t.length-int(t.lengths[s]), t.passages-int(u.passages)
+	*u = unit{key: u.key} // the key keeps its place in the listing order
+}
+
+func forget(slots map[catalog.ID][]slot, id catalog.ID, s slot) {
+	if slots[id] = slices.DeleteFunc(slots[id], func(other slot) bool { return other == s }); len(slots[id]) == 0 {
+		delete(slots, id)
+	}
+}
+
+func (t *table) markGroup(group catalog.ID) {
+	members := t.byGroup[group]
+	for _, s := range members {
+		t.grouped.SetTo(uint(s), len(members) > 1)
+	}
+}
+
+func (t *table) intern(l label) labelID {
+	id, ok := t.labelIDs[l]
+	if !ok {
+		id = labelID(len(t.labels))
+		t.labelIDs[l] = id
+		t.labels, t.labelled = append(t.labels, l), append(t.labelled, nil)
+	}
+	return id
+}
+
+// find returns the slot of the live unit with a key.
+func (t *table) find(key string) (slot, bool) {
+	for _, s := range t.byEntry[entryID(key)] {
+		if t.units[s].key == key {
+			return s, true
+		}
+	}
+	return 0, false
+}
+
+// minDeadSlots keeps a small table from being renumbered again and again.
+const minDeadSlots = 1024
+
+// mostlyDead reports whether the table should be numbered afresh.
+func (t *table) mostlyDead() bool {
+	dead := len(t.units) - t.count
+	return dead >= minDeadSlots && dead > t.count/2
+}

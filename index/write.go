@@ -1,0 +1,120 @@
+package index
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/blevesearch/bleve/v2/index/scorch"
+	bleveapi "github.com/blevesearch/bleve_index_api"
+	"github.com/go-json-experiment/json"
+
+	"github.com/vouchdex/vouchdex/catalog"
+)
+
+// A Unit is what gets indexed: one revision of an entry, for those who are to
+// see that revision.
+type Unit struct {
+	Entry *catalog.Entry
+	// Group joins units that stand for one agent. A search gives the best of them.
+	Group catalog.ID
+	// Audiences are matched against [Filter.Audiences].
+	Audiences []string
+}
+
+// A Change gives all the units of an entry. With none, it removes the entry.
+type Change struct {
+	ID    catalog.ID
+	Units []Unit
+}
+
+// Apply makes changes to distinct entries, and records the cursor with them in
+// one batch. Searches show them once it returns.
+func (ix *Index) Apply(changes []Change, cursor uint64) error {
+	ix.writing.Lock()
+	defer ix.writing.Unlock()
+	if ix.view == nil {
+		return ErrClosed
+	}
+	batch := bleveapi.NewBatch()
+	var replaced []slot
+	for _, change := range changes {
+		stale, fresh, err := ix.view.compare(change)
+		if err != nil {
+			return fmt.Errorf("indexing %s: %w", change.ID, err)
+		}
+		for _, s := range stale {
+			batch.Delete(ix.view.units[s].key)
+		}
+		for _, doc := range fresh {
+			batch.Update(doc)
+		}
+		replaced = append(replaced, stale...)
+	}
+	next := stamp{Mapping: mappingVersion, Epoch: ix.stamp.Epoch, Cursor: cursor}
+	encoded, err := json.Marshal(next)
+	if err != nil {
+		return err
+	}
+	batch.SetInternal(stampKey, encoded)
+	if err := ix.engine.Batch(batch); err != nil {
+		return fmt.Errorf("writing to the search index: %w", err)
+	}
+	if err := ix.advance(replaced); err != nil {
+		return err
+	}
+	ix.stamp = next
+	return nil
+}
+
+// compare returns the units that a change ends, and the documents that it
+// adds. A unit that stays as it is appears in neither.
+func (v *view) compare(change Change) (stale []slot, fresh []*document, err error) {
+	stale = slices.Clone(v.byEntry[change.ID])
+	for _, unit := range change.Units {
+		doc, err := newDocument(unit)
+		if err != nil {
+			return nil, nil, err
+		}
+		if i := slices.IndexFunc(stale, func(s slot) bool { return v.units[s].digest == doc.facts.Digest }); i >= 0 {
+			stale = slices.Delete(stale, i, i+1)
+		} else {
+			fresh = append(fresh, doc)
+		}
+	}
+	return stale, fresh, nil
+}
+
+// advance moves the view to Bleve's latest snapshot, in which the replaced
+// units no longer exist. Searches wait only while the result is put in place.
+func (ix *Index) advance(replaced []slot) error {
+	reader, err := ix.engine.Reader()
+	if err != nil {
+		return err
+	}
+	snapshot := reader.(*scorch.IndexSnapshot) // scorch has no other kind of reader
+	previous, next := ix.view, ix.view
+	if next.mostlyDead() {
+		next, replaced = newView(), nil
+	}
+	step, err := next.plan(snapshot, replaced)
+	if err != nil {
+		return errors.Join(fmt.Errorf("reading the search index: %w", err), snapshot.Close())
+	}
+	retired := previous.snapshot
+	if next != previous {
+		next.take(step) // nobody reads it yet
+	}
+
+	ix.mu.Lock()
+	if next == previous {
+		next.take(step)
+	}
+	ix.view = next
+	ix.mu.Unlock()
+
+	if retired == nil {
+		return nil
+	}
+	return retired.Close()
+}
