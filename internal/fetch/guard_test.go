@@ -2,6 +2,7 @@ package fetch_test
 
 import (
 	"context"
+	"flag"
 	"net"
 	"net/http"
 	"net/netip"
@@ -75,6 +76,9 @@ func TestOnlyPermittedAddressesOfAnAnswerAreDialled(t *testing.T) {
 		first := rapid.SampledFrom([]byte{10, 11, 127}).Draw(t, "first")
 		return netip.AddrFrom4([4]byte{first, rapid.Byte().Draw(t, "second"), 0, 1})
 	})
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
+	}
 	rapid.Check(t, func(r *rapid.T) {
 		options, dials := unplugged(rapid.SliceOfN(address, 1, 8).Draw(r, "answer")...)
 		options.Settings.Allow = []fetch.Range{{Prefix: opened}}

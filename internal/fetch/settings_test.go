@@ -1,8 +1,14 @@
 package fetch_test
 
 import (
+	"context"
+	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +18,7 @@ import (
 
 	"github.com/vouchdex/vouchdex/internal/fetch"
 	"github.com/vouchdex/vouchdex/internal/fetch/fetchtest"
+	"github.com/vouchdex/vouchdex/internal/loopback"
 )
 
 func TestSettingsFromYAML(t *testing.T) {
@@ -62,4 +69,29 @@ func TestCAFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	do(t, fetchtest.Client(t, options), request)
+}
+
+func TestACertificateForAnotherName(t *testing.T) {
+	server := httptest.NewUnstartedServer(text("ok"))
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	options, _ := unplugged(loopback.PublicAddr)
+	options.RootCAs = []*x509.Certificate{server.Certificate()}
+	options.Dialer = dialFunc(func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, server.Listener.Addr().String())
+	})
+	fails(t, fetchtest.Client(t, options), fetch.Request{URL: "https://a.example"}, fetch.TLS, "another name")
+}
+
+// Every other test injects a dialer. This one uses the system's.
+func TestALocalServerNeedsAllow(t *testing.T) {
+	server := httptest.NewServer(text("ok"))
+	defer server.Close()
+	request := fetch.Request{URL: server.URL, AllowPrivate: true}
+	fails(t, fetchtest.Client(t, fetch.Options{}), request, fetch.Blocked, "network.allow")
+	client := fetchtest.Client(t, fetch.Options{Settings: fetch.Settings{Allow: ranges(t, "127.0.0.1", "::1")}})
+	if got := do(t, client, request); string(got.Body) != "ok" || !got.Private {
+		t.Errorf("got %q, Private = %v", got.Body, got.Private)
+	}
 }
