@@ -1,0 +1,127 @@
+package crawler
+
+import (
+	"bytes"
+	"context"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/fetch"
+	"github.com/vouchdex/vouchdex/internal/protocol"
+	"github.com/vouchdex/vouchdex/internal/protocol/anp"
+)
+
+// maxDefinitions allows for OpenANP, which can serve one definition per method.
+const maxDefinitions = 100
+
+// A served document is JSON from the network.
+type served struct {
+	document
+	// from is where it was asked for.
+	from place
+	// response is set whenever the host answered, even if not with JSON.
+	response *fetch.Response
+}
+
+// load fetches and parses a document.
+func (v *visit) load(ctx context.Context, p place) (served, attempt) {
+	response, err := v.fetch(ctx, fetch.Request{URL: p.url, AllowPrivate: p.allowPrivate})
+	if err != nil {
+		return served{from: p}, failedAttempt(p.url, err)
+	}
+	s := served{from: p, response: response}
+	if !response.OK() {
+		return s, statusAttempt(p.url, response.Status)
+	}
+	if s.document, err = parseDocument(response.Body); err != nil {
+		a := attempt{outcome: Unusable, why: Unreadable(err), status: response.Status, absent: !startsWith(withoutBOM(response.Body), '{')}
+		if isWebPage(response) {
+			a.why = notDescriptor.Saw("the answer is a web page, not JSON")
+		}
+		a.why = a.why.At(p.url)
+		return s, a
+	}
+	return s, succeeded
+}
+
+func isWebPage(response *fetch.Response) bool { return startsWith(withoutBOM(response.Body), '<') }
+
+func withoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\uFEFF")) }
+
+// readDescriptor lists the descriptor at a URL.
+func (v *visit) readDescriptor(ctx context.Context, p place) (served, attempt) {
+	s, a := v.load(ctx, p)
+	if a.outcome != Read {
+		return s, a
+	}
+	return s, v.take(ctx, s)
+}
+
+// readDocument lists the descriptor at a URL, or those of the collection there.
+func (v *visit) readDocument(ctx context.Context, p place) (served, attempt) {
+	s, a := v.readDescriptor(ctx, p)
+	if a.outcome != Read && anp.IsPage(s.value) {
+		v.collection(ctx, s)
+		return s, succeeded
+	}
+	return s, a
+}
+
+// take lists a served document, with what its links add, if it is a descriptor.
+func (v *visit) take(ctx context.Context, s served) attempt {
+	d, why := s.read(s.response.URL)
+	if d == nil {
+		return attempt{
+			outcome: Unusable, why: why.At(s.from.url), status: s.response.Status,
+			absent: !s.value.First("name", "skills", "interfaces").Exists(),
+		}
+	}
+	links := s.from.linksFrom(s.response)
+	complete := v.follow(ctx, d.Reading, links)
+	obs := v.observe(ctx, d, s.response.URL, &documents{visit: v, allowPrivate: links.allowPrivate})
+	obs.Private, obs.SkillsUnread = s.response.Private, !complete
+	v.list(obs, s.from.url, s.response.PermanentURL)
+	return succeeded
+}
+
+// follow adds the skills behind a reading's links. It reports false if some may
+// exist that could not be read this time.
+func (v *visit) follow(ctx context.Context, r *protocol.Reading, from place) (complete bool) {
+	complete = true
+	if len(r.Links) > maxDefinitions {
+		r.Findings.Add(visitLimit, "only the first %d of %d interface definitions were read", maxDefinitions, len(r.Links))
+	}
+	for _, link := range r.Links[:min(len(r.Links), maxDefinitions)] {
+		switch link.Kind {
+		case protocol.DefinitionLink:
+			complete = v.addDefinition(ctx, r, link, from) && complete
+		case protocol.ToolsLink:
+			complete = v.addTools(ctx, r, from.at(link.URL)) && complete
+		}
+	}
+	return complete
+}
+
+// addDefinition reports false for an outage, a sign-in or a maintenance page.
+// A definition that is missing or broken stays so, and its stand-in is the truth.
+func (v *visit) addDefinition(ctx context.Context, r *protocol.Reading, link protocol.Link, from place) (complete bool) {
+	note := func(rule catalog.Rule, cause any) {
+		r.Findings.Append(rule.Saw("the interface definition could not be read: %v", cause).At(link.URL))
+	}
+	response, err := v.get(ctx, fetch.Request{URL: link.URL, AllowPrivate: from.allowPrivate})
+	switch {
+	case err != nil:
+		note(definitionUnread, err)
+		return outcomeOfError(err) != Unreachable
+	case !response.OK():
+		note(definitionUnread, statusError(response.Status))
+		outcome := outcomeOfStatus(response.Status)
+		return outcome == NotFound || outcome == Gone
+	case isWebPage(response):
+		note(definitionUnread, "the answer is a web page")
+		return false
+	}
+	if err := anp.AddDefinition(r, link, response.Body); err != nil {
+		note(definitionInvalid, err)
+	}
+	return true
+}
