@@ -1,6 +1,13 @@
 package jsondoc
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// NewInt returns a number.
+func NewInt(n int64) Value { return Value{kind: Number, text: strconv.FormatInt(n, 10)} }
 
 // TextMember returns a member whose value is a string.
 func TextMember(name, text string) Member { return Member{name, NewString(text)} }
