@@ -2,7 +2,6 @@ package crawler
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -46,11 +45,4 @@ type statusError int
 
 func (s statusError) Error() string {
 	return fmt.Sprintf("the server answered %d %s", int(s), http.StatusText(int(s)))
-}
-
-// noDocuments stands in for the network during an import.
-type noDocuments struct{}
-
-func (noDocuments) Get(context.Context, string) ([]byte, error) {
-	return nil, errors.New("an import fetches no keys")
 }

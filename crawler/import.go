@@ -12,11 +12,7 @@ import (
 // which holds its own findings and may share doc.JSON, or else nil and the
 // finding that says why the document cannot be listed.
 func (c *Crawler) Import(doc Document) (*catalog.Observation, []catalog.Finding) {
-	obs, findings := c.readFile(context.Background(), doc, noDocuments{})
-	if obs != nil {
-		obs.KeysUnreachable = false // no key server was asked
-	}
-	return obs, findings
+	return c.readFile(context.Background(), doc, nil)
 }
 
 // CheckFile is [Crawler.Import], except that it fetches the keys that the

@@ -31,7 +31,7 @@ func (v *visit) readLive(ctx context.Context, s served, trustGate bool) attempt 
 	}
 	d := &descriptor{Reading: mcp.ReadLive(liveOf(server, protocol.RedactURLs(published)))}
 	complete := noteAccess(d.Reading, server)
-	obs := v.observe(ctx, d, server.URL, noDocuments{})
+	obs := v.observe(ctx, d, server.URL, nil)
 	obs.Private, obs.SkillsUnread = server.Private, !complete
 	v.list(obs, p.url, published)
 	return succeeded

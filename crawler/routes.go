@@ -26,6 +26,10 @@ func (v *visit) site(ctx context.Context, root place) Outcome {
 		endpoint := root.at(origin + mcpRoute)
 		g.add(v.readLive(ctx, served{from: endpoint}, !g.walled))
 	}
+	// A host such as mcp.example.com may be one endpoint, at its root.
+	if g.outcome == NotFound && v.readLive(ctx, served{from: root}, false).outcome == Read {
+		return Read
+	}
 	// alice.example.com may be a handle, which example.com answers for.
 	if (g.outcome == NotFound || g.last.failure == fetch.DNS) && v.tryAsHandle(ctx, root) {
 		return Read

@@ -111,6 +111,7 @@ func (v *visit) fetch(ctx context.Context, request fetch.Request) (*fetch.Respon
 	}
 	defer stream.Close()
 	response := stream.Response
+	response.URL = protocol.RedactURLs(response.URL) // a redirect may lead to a pre-signed URL
 	v.retryAfter = max(v.retryAfter, response.RetryAfter)
 	if response.OK() && !hasMediaType(&response, eventStream) {
 		response.Body, err = io.ReadAll(stream)

@@ -31,6 +31,7 @@ func (r *Reading) checkEndpoint(address string) {
 		return
 	}
 	switch scheme, host := SplitEndpoint(address); {
+	case strings.HasPrefix(address, "/"): // relative, in a file that has no URL yet
 	case host == "" || !slices.Contains([]string{"https", "http", "wss", "ws", "grpc", "grpcs", ""}, scheme):
 		r.Findings.Add(endpointInvalid, "%q is not an address on a network", address)
 	case isLocal(host) && !strings.EqualFold(host, catalog.Host(r.Base)):
