@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -27,8 +28,9 @@ func (v Verifier) Card(ctx context.Context, doc []byte, servedFrom string, now t
 		return proof.malformed(err)
 	}
 	card := signedCard{
-		payloads: payload.Distinct(root.Without(signaturesMember), payload.All),
+		payloads: payload.Distinct(root.Without(signaturesMember), payload.Likely(root)),
 		keys:     newKeyring(v, servedFrom),
+		signed:   map[string][]*payload.Payload{},
 	}
 	var checks []check
 	for _, signature := range limit(root.Get(signaturesMember).OneOrMany(), &proof.findings) {
@@ -41,6 +43,8 @@ func (v Verifier) Card(ctx context.Context, doc []byte, servedFrom string, now t
 type signedCard struct {
 	payloads iter.Seq[*payload.Payload]
 	keys     *keyring
+	// signed holds the payloads that each key id has been seen to sign.
+	signed map[string][]*payload.Payload
 }
 
 // check tries a signature against each place where its key may be, from the
@@ -80,8 +84,17 @@ func (card signedCard) check(ctx context.Context, entry jsondoc.Value) check {
 	return failed
 }
 
+// signedPayload returns the form of the card that the key signed, or nil. A
+// key's second signature is nearly always over another form, so those go first.
 func (card signedCard) signedPayload(signature jws.Signature, k *key.Public) *payload.Payload {
+	earlier := card.signed[signature.KeyID]
 	for p := range card.payloads {
+		if !slices.Contains(earlier, p) && signature.Verify(p.Bytes, k) {
+			card.signed[signature.KeyID] = append(earlier, p)
+			return p
+		}
+	}
+	for _, p := range earlier {
 		if signature.Verify(p.Bytes, k) {
 			return p
 		}

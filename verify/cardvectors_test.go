@@ -57,7 +57,7 @@ func TestCardVectors(t *testing.T) {
 			}
 			for i, s := range want.Signatures {
 				e := got.Evidence[i]
-				if e.Algorithm != s.Algorithm || e.KeyID != s.KeyID || e.KeySource != s.Source || e.Form != append(s.Forms, "")[0] {
+				if e.Algorithm != s.Algorithm || e.KeyID != s.KeyID || e.KeySource != s.Source || e.Form != "" && !slices.Contains(s.Forms, e.Form) || e.Form == "" && s.Forms != nil {
 					t.Errorf("signature %d: got %+v, want %+v", i, e, s)
 				}
 			}

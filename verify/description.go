@@ -37,7 +37,7 @@ func (v Verifier) Description(ctx context.Context, doc []byte, servedFrom string
 	if len(checks) == 0 && mayBeLinked && d.subject != "" {
 		return d.followLink(ctx, proof)
 	}
-	proof.signsInterface = !root.First("interfaces", "ad:interfaces").Empty()
+	proof.signsInterface = !term(root, "interfaces").Empty()
 	return proof.conclude(checks)
 }
 
@@ -51,10 +51,14 @@ type description struct {
 	now        time.Time
 }
 
+// term returns a member under its plain name or either of its JSON-LD spellings.
+func term(object jsondoc.Value, name string) jsondoc.Value {
+	return object.First(name, "ad:"+name, "@"+name)
+}
+
 // subjectOf finds a description's own DID in any of its three shapes.
 func subjectOf(root jsondoc.Value) string {
-	owner := root.First("owner", "ad:owner").Get("@id")
-	for _, v := range []jsondoc.Value{root.Get("did"), root.Get("ad:did"), root.Get("identifier"), owner} {
+	for _, v := range []jsondoc.Value{term(root, "did"), term(root, "identifier"), term(term(root, "owner"), "id")} {
 		if text := strings.TrimSpace(v.Text()); strings.HasPrefix(text, "did:") {
 			return text
 		}
@@ -65,8 +69,8 @@ func subjectOf(root jsondoc.Value) string {
 // ownURL returns the URL at which a description says that it is served, if it
 // gives an absolute one.
 func ownURL(root jsondoc.Value) string {
-	for _, name := range []string{"@id", "url"} {
-		if url, err := catalog.NormalizeURL(root.Get(name).Text()); err == nil {
+	for _, v := range []jsondoc.Value{root.Get("@id"), term(root, "url")} {
+		if url, err := catalog.NormalizeURL(v.Text()); err == nil {
 			return url
 		}
 	}
@@ -92,7 +96,7 @@ func (d description) check(ctx context.Context, p integrity.Proof) check {
 		return c.failProof(signatureInvalid, err)
 	}
 	signed := payload.Raw.Of(match.Signed)
-	c.Form, c.signed, c.uncovered = match.Recipe, signed.Bytes, append(match.Uncovered, signed.Uncovered()...)
+	c.Form, c.signed, c.uncovered = match.Recipe, signed.Bytes, slices.Concat(match.Uncovered, signed.Uncovered())
 	c.Thumbprint, c.KeyURL, c.KeySource = method.Key.Thumbprint(), signer.URL, sourceOf(signer.URL, d.servedFrom)
 	if d.verifier.Pins.of(catalog.ANP, catalog.Host(d.servedFrom), signer.ID).vouch(c.Thumbprint, signer) {
 		c.KeySource = catalog.KeyPinned

@@ -2,14 +2,18 @@ package verify_test
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/rsa"
 	"encoding/base64"
 	"errors"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -173,3 +177,8 @@ func prove(doc []byte, k *key.Private, keyID, moreOptions string) []byte {
 	signature := must(k.Sign(append(k.Public.Digest(options.Canonical()), k.Public.Digest(root.Canonical())...)))
 	return root.With("proof", options.With("proofValue", jsondoc.NewString(key.EncodeMultibase(signature)))).JSON()
 }
+
+// rsaKey is shared, and of the least size, because making one is slow.
+var rsaKey = sync.OnceValue(func() *key.Private {
+	return must(key.ParsePrivate(must(jose.JSONWebKey{Key: must(rsa.GenerateKey(rand.Reader, 2048))}.MarshalJSON())))
+})

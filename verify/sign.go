@@ -63,7 +63,7 @@ func SignCard(card []byte, k *key.Private, jku string) ([]byte, error) {
 func formsToSign(card jsondoc.Value) []*payload.Form {
 	forms := []*payload.Form{payload.Raw}
 	if !card.Get("supportedInterfaces").Empty() {
-		forms = append(forms, payload.Spec, payload.Pruned)
+		forms = append(forms, payload.Pruned, payload.Spec)
 	}
 	if !card.Get("url").Empty() {
 		forms = append(forms, payload.Python03)

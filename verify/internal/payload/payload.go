@@ -38,10 +38,16 @@ var (
 	Python03 = &Form{"v03-py", card03, rules{typed: true, prune: true, exactNumbers: true}, encodeAsPython}
 	// GoSample is the signing sample for Go in a2a-samples.
 	GoSample = &Form{"go-sample", card10, rules{prune: true}, encodeAsGo}
-
-	// All has the forms in the order to try them, which starts with the fullest.
-	All = []*Form{Raw, Spec, Pruned, PrunedPython, Python03, GoSample}
 )
+
+// Likely returns every form, starting with the whole card and going on by how
+// likely each is for it, since every miss costs a verification.
+func Likely(card jsondoc.Value) []*Form {
+	if card.Get("supportedInterfaces").Empty() {
+		return []*Form{Raw, Python03, Pruned, PrunedPython, Spec, GoSample}
+	}
+	return []*Form{Raw, Pruned, PrunedPython, Spec, Python03, GoSample}
+}
 
 // A Payload is a document in one form.
 type Payload struct {

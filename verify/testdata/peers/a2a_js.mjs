@@ -1,0 +1,19 @@
+// Signs or verifies a card with the A2A JavaScript SDK: a JSON list of jobs in,
+// a list of answers out. The argument is the folder in which the SDK is installed.
+import { createPrivateKey, createPublicKey } from "node:crypto";
+import { createRequire } from "node:module";
+import { json } from "node:stream/consumers";
+
+const sdk = createRequire(`${process.argv[2]}/`)("@a2a-js/sdk");
+console.debug = () => {}; // the SDK logs each signature that it passes over
+
+async function run({ document, key, jku, keys }) {
+  if (key) {
+    const header = { alg: key.alg, kid: key.kid, typ: "JOSE", jku };
+    return sdk.generateAgentCardSignature(createPrivateKey({ key, format: "jwk" }), header)(document);
+  }
+  const find = async (kid) => createPublicKey({ key: keys.keys.find((k) => k.kid === kid), format: "jwk" });
+  return sdk.verifyAgentCardSignature(find)(document).then(() => "verified", String);
+}
+
+console.log(JSON.stringify(await Promise.all((await json(process.stdin)).map(run))));
