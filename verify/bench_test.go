@@ -42,9 +42,9 @@ func BenchmarkCard(b *testing.B) {
 	b.Run("unsigned", func(b *testing.B) { benchmarkCards(b, v, false, testdata("card.json")) })
 }
 
-// Past the limit on signatures, more of them cost only their parsing.
+// Past the limit on tries, more of them cost only their parsing.
 func BenchmarkBadSignatures(b *testing.B) {
-	for _, count := range []int{12, 100, 4000} {
+	for _, count := range []int{15, 100, 4000} {
 		card, keys := manyBadSignatures(count)
 		b.Run(strconv.Itoa(count), func(b *testing.B) { benchmarkCards(b, verify.Verifier{Documents: keys}, false, card) })
 	}

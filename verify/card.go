@@ -16,6 +16,10 @@ import (
 
 const signaturesMember = "signatures"
 
+// maxTries bounds the verifications spent on one card, each a pass over all of
+// it. An honest signature takes two or three, and a stale one up to eight.
+const maxTries = 100
+
 // Card checks the signatures of an A2A card. ServedFrom is the normalised URL
 // that it came from after redirects, or "" for a file.
 func (v Verifier) Card(ctx context.Context, doc []byte, servedFrom string, now time.Time) Proof {
@@ -27,13 +31,17 @@ func (v Verifier) Card(ctx context.Context, doc []byte, servedFrom string, now t
 	if err != nil {
 		return proof.malformed(err)
 	}
-	card := signedCard{
+	card := &signedCard{
 		payloads: payload.Distinct(root.Without(signaturesMember), payload.Likely(root)),
 		keys:     newKeyring(v, servedFrom),
 		signed:   map[string][]*payload.Payload{},
 	}
 	var checks []check
 	for _, signature := range limit(root.Get(signaturesMember).OneOrMany(), &proof.findings) {
+		if card.tries >= maxTries {
+			proof.findings = append(proof.findings, tooManyFailures.Saw("So many signatures failed that only the first %d were checked.", len(checks)))
+			break
+		}
 		checks = append(checks, card.check(ctx, signature))
 	}
 	return proof.conclude(checks)
@@ -45,11 +53,12 @@ type signedCard struct {
 	keys     *keyring
 	// signed holds the payloads that each key id has been seen to sign.
 	signed map[string][]*payload.Payload
+	tries  int
 }
 
 // check tries a signature against each place where its key may be, from the
 // one that proves most to the one that proves nothing.
-func (card signedCard) check(ctx context.Context, entry jsondoc.Value) check {
+func (card *signedCard) check(ctx context.Context, entry jsondoc.Value) check {
 	signature, err := jws.Parse(entry.Get("protected").Text(), entry.Get("signature").Text())
 	c := newCheck(signature.Algorithm, signature.KeyID)
 	if err != nil {
@@ -86,16 +95,20 @@ func (card signedCard) check(ctx context.Context, entry jsondoc.Value) check {
 
 // signedPayload returns the form of the card that the key signed, or nil. A
 // key's second signature is nearly always over another form, so those go first.
-func (card signedCard) signedPayload(signature jws.Signature, k *key.Public) *payload.Payload {
+func (card *signedCard) signedPayload(signature jws.Signature, k *key.Public) *payload.Payload {
 	earlier := card.signed[signature.KeyID]
+	signs := func(p *payload.Payload) bool {
+		card.tries++
+		return signature.Verify(p.Bytes, k)
+	}
 	for p := range card.payloads {
-		if !slices.Contains(earlier, p) && signature.Verify(p.Bytes, k) {
+		if !slices.Contains(earlier, p) && signs(p) {
 			card.signed[signature.KeyID] = append(earlier, p)
 			return p
 		}
 	}
 	for _, p := range earlier {
-		if signature.Verify(p.Bytes, k) {
+		if signs(p) {
 			return p
 		}
 	}

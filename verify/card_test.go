@@ -30,7 +30,7 @@ func TestSignCardRoundTrip(t *testing.T) {
 	}
 	v := web{keySetURL: verify.KeySet(keys...)}.verifier()
 	for _, k := range keys {
-		for file, forms := range map[string][]string{"card.json": {"raw", "pruned", "spec"}, "card-0.3.json": {"raw", "v03-py"}} {
+		for file, forms := range map[string][]string{"card.json": {"raw", "pruned", "spec"}, "card-0.3.json": {"raw", "v03-py", "upgraded-py", "upgraded-js"}} {
 			twice := must(verify.SignCard(must(verify.SignCard(testdata(file), k, "")), k, keySetURL))
 			entry := cardEntry(v, twice, cardURL)
 			expect(t, entry, catalog.LevelSigned, catalog.SignatureValid)
@@ -152,7 +152,7 @@ func TestUnsignedEndpointsComeLastAndEarnNoLevel(t *testing.T) {
 	v := web{keySetURL: verify.KeySet(k)}.verifier()
 	added := `[{"url":"https://intruder.example/a2a","protocolBinding":"JSONRPC","protocolVersion":"1.0"}]`
 	entry := cardEntry(v, with(must(verify.SignCard(testdata("card-0.3.json"), k, "")), "supportedInterfaces", added), cardURL)
-	if e := entry.Endpoints; len(e) != 2 || !e[0].Signed || e[0].URL != "https://agent.example/a2a" || e[1].Signed {
+	if e := entry.Endpoints; len(e) != 3 || !e[0].Signed || e[0].URL != "https://agent.example/a2a" || e[2].Signed {
 		t.Errorf("got the endpoints %+v", e)
 	}
 	bare := signRaw([]byte(`{"name":"Bare","skills":[{"id":"a"}]}`), k, `{"alg":"EdDSA"}`)
@@ -212,8 +212,9 @@ func manyBadSignatures(count int) ([]byte, *countingWeb) {
 func TestManyBadSignaturesAreNotAllChecked(t *testing.T) {
 	card, keys := manyBadSignatures(500)
 	entry := cardEntry(verify.Verifier{Documents: keys}, card, cardURL)
-	expect(t, entry, "none", "invalid", "too_many_signatures", "signature_invalid")
-	if len(entry.Identity.Evidence) != 12 || keys.fetches != 12 {
-		t.Errorf("checked %d signatures with %d fetches, want 12 of each", len(entry.Identity.Evidence), keys.fetches)
+	expect(t, entry, "none", "invalid", "too_many_signatures", "too_many_bad_signatures", "signature_invalid")
+	// Each costs 20 tries: four of the keys, in five forms.
+	if len(entry.Identity.Evidence) != 5 || keys.fetches != 5 {
+		t.Errorf("checked %d signatures with %d fetches, want 5 of each", len(entry.Identity.Evidence), keys.fetches)
 	}
 }

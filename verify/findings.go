@@ -29,6 +29,7 @@ var (
 	signatureShallow = rule("signature_misses_essentials", isWarning,
 		"Have the signature cover the name, the description and at least one endpoint or interface.")
 	signatureExpired  = rule("signature_expired", isWarning, "Sign again, with times that include the present.")
+	tooManyFailures   = rule("too_many_bad_signatures", isWarning, "Remove the signatures that no longer verify.")
 	tooManySignatures = rule("too_many_signatures", isWarning, "Remove the signatures of retired keys.")
 )
 

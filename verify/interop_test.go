@@ -98,6 +98,9 @@ func TestA2ASDKs(t *testing.T) {
 	keySet := verify.KeySet(keys...)
 	current, legacy := testdata("card.json"), testdata("card-0.3.json")
 	hybrid := with(current, "url", `"https://agent.example/a2a"`)
+	terse := with(without(legacy, "protocolVersion", "preferredTransport"), "supportsAuthenticatedExtendedCard", "false")
+	mixed := with(without(current, "securityRequirements"), "security", `[{"oauth":["read"]}]`)
+	twoFlows := replace(legacy, `"flows": {`, `"flows": {"password": {"tokenUrl": "https://agent.example/login", "scopes": {}}, `)
 	for _, sdk := range []struct {
 		peer, script, form string
 		verdict            catalog.Signature
@@ -106,10 +109,10 @@ func TestA2ASDKs(t *testing.T) {
 		accepts [][]byte
 	}{
 		{"a2a-go", "", "raw", "valid", current, [][]byte{current, hybrid, legacy}},
-		{"a2a-js", "a2a_js.mjs", "pruned", "partial", current, [][]byte{current, hybrid}},
-		{"a2a-python", "a2a_python.py", "pruned", "partial", current, [][]byte{current, hybrid}},
+		{"a2a-js", "a2a_js.mjs", "pruned", "partial", current, [][]byte{current, hybrid, legacy, terse, mixed, twoFlows}},
+		{"a2a-python", "a2a_python.py", "pruned", "partial", current, [][]byte{current, hybrid, legacy, terse, mixed, twoFlows}},
 		{"a2a-python-1.1", "a2a_python.py", "pruned-py", "partial", current, nil},
-		{"a2a-python-0.3", "a2a_python.py", "v03-py", "partial", legacy, [][]byte{legacy}},
+		{"a2a-python-0.3", "a2a_python.py", "v03-py", "partial", legacy, [][]byte{legacy, terse, twoFlows}},
 	} {
 		t.Run(sdk.peer, func(t *testing.T) {
 			t.Parallel()

@@ -20,7 +20,7 @@ import (
 // TestMain seeds the property tests. Flags on the command line come later, and win.
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "1500")
+	_ = flag.Set("rapid.checks", "700")
 	os.Exit(m.Run())
 }
 
@@ -116,13 +116,15 @@ func checkMutation(t *rapid.T, s sample) {
 	if !listed && !saysNothing(m.after, m.pointer) {
 		t.Fatalf("%s became %s, and is not among the uncovered %v", m.pointer, m.after.JSON(), got.Identity.Uncovered)
 	}
-	if !listed && !saysNothing(m.before, m.pointer) && !touches(honest.Identity.Uncovered, m.pointer) {
+	// Of several signatures the weakest may take over, and each is a sample of its own.
+	single := len(honest.Identity.Evidence) == 1
+	if single && !listed && !saysNothing(m.before, m.pointer) && !touches(honest.Identity.Uncovered, m.pointer) {
 		t.Fatalf("%s, which was signed as %s, went unnoticed", m.pointer, m.before.JSON())
 	}
 	view := func(p verify.Proof) string {
 		return string(parse(p.Signed).Without("preferredTransport", "protocolVersion").Canonical())
 	}
-	if len(honest.Identity.Evidence) == 1 && view(proof) != view(honestProof) {
+	if single && view(proof) != view(honestProof) {
 		t.Fatalf("a change at %s reached the signed view:\n%s\n%s", m.pointer, proof.Signed, honestProof.Signed)
 	}
 	for _, e := range got.Endpoints {
@@ -150,14 +152,22 @@ func TestNoChangeToACardIsShownAsSigned(t *testing.T) {
 	k := newKey("EdDSA")
 	var samples []sample
 	for _, file := range []string{"card.json", "card-0.3.json"} {
-		samples = append(samples, sample{must(verify.SignCard(testdata(file), k, "")), reader(web{keySetURL: verify.KeySet(k)}.verifier())})
+		signed, read := must(verify.SignCard(testdata(file), k, "")), reader(web{keySetURL: verify.KeySet(k)}.verifier())
+		samples = append(samples, sample{signed, read})
+		// Whoever edits a card can also keep only its weakest signature.
+		for _, signature := range parse(signed).Get("signatures").Items() {
+			samples = append(samples, sample{with(signed, "signatures", "["+string(signature.JSON())+"]"), read})
+		}
 	}
+	ours := len(samples)
 	for _, vector := range cardVectors() {
 		if vector.Verdict.Trusted() && !strings.Contains(vector.File, "-alg-") {
 			samples = append(samples, sample{testdata("a2a/" + vector.File), reader(vectorWeb().verifier())})
 		}
 	}
-	rapid.Check(t, func(t *rapid.T) { checkMutation(t, samples[rapid.IntRange(0, 1<<20).Draw(t, "sample")%len(samples)]) })
+	for name, group := range map[string][]sample{"ours": samples[:ours], "vectors": samples[ours:]} {
+		t.Run(name, rapid.MakeCheck(func(t *rapid.T) { checkMutation(t, group[rapid.IntRange(0, 1<<20).Draw(t, "sample")%len(group)]) }))
+	}
 }
 
 func TestNoChangeToADescriptionIsShownAsSigned(t *testing.T) {

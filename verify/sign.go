@@ -61,14 +61,17 @@ func SignCard(card []byte, k *key.Private, jku string) ([]byte, error) {
 // formsToSign leaves out a version whose members hold none of the card's
 // endpoints: such a signature would let anyone attach their own.
 func formsToSign(card jsondoc.Value) []*payload.Form {
-	forms := []*payload.Form{payload.Raw}
-	if !card.Get("supportedInterfaces").Empty() {
-		forms = append(forms, payload.Pruned, payload.Spec)
+	current, legacy := !card.Get("supportedInterfaces").Empty(), !card.Get("url").Empty()
+	switch {
+	case current && legacy:
+		return []*payload.Form{payload.Raw, payload.Pruned, payload.Spec, payload.UpgradedPython, payload.Python03}
+	case current:
+		return []*payload.Form{payload.Raw, payload.Pruned, payload.Spec, payload.UpgradedPython}
+	case legacy:
+		return []*payload.Form{payload.Raw, payload.Python03, payload.UpgradedPython, payload.UpgradedJS}
+	default:
+		return []*payload.Form{payload.Raw}
 	}
-	if !card.Get("url").Empty() {
-		forms = append(forms, payload.Python03)
-	}
-	return forms
 }
 
 // DescriptionOptions say who signs an ANP description, and for which place.

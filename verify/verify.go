@@ -50,9 +50,8 @@ type Verifier struct {
 	Recall func(did string) Memory
 }
 
-// maxSignatures allows for three keys that each sign a card in four forms.
-// With the limits on forms and on keys, it bounds the cost of a document.
-const maxSignatures = 12
+// maxSignatures allows for three keys that each sign a card in five forms.
+const maxSignatures = 15
 
 // Unsigned returns the proof for a format that has no signatures.
 func (v Verifier) Unsigned(servedFrom string, now time.Time) Proof {

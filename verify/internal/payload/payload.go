@@ -21,32 +21,44 @@ type Form struct {
 	Name   string
 	schema *shape
 	rules  rules
+	// upgrader is set where a 0.3 card is first rewritten as 1.0.
+	upgrader *upgrader
+	// encode is nil for RFC 8785.
 	encode func(jsondoc.Value) jsontext.Value
 }
+
+var (
+	pruning       = rules{typed: true, prune: true}
+	pythonPruning = rules{typed: true, prune: true, exactNumbers: true}
+)
 
 // The forms that signers use.
 var (
 	// Raw is the whole card: the Go SDK.
-	Raw = &Form{"raw", nil, rules{}, jsondoc.Value.Canonical}
+	Raw = &Form{Name: "raw"}
 	// Spec is section 8.4.1 of the A2A specification.
-	Spec = &Form{"spec", card10, rules{typed: true, refill: true}, jsondoc.Value.Canonical}
+	Spec = &Form{Name: "spec", schema: card10, rules: rules{typed: true, refill: true}}
 	// Pruned is the JavaScript SDK, and the Python SDK since it adopted RFC 8785.
-	Pruned = &Form{"pruned", card10, rules{typed: true, prune: true}, jsondoc.Value.Canonical}
+	Pruned = &Form{Name: "pruned", schema: card10, rules: pruning}
 	// PrunedPython is the Python SDK 1.x before that.
-	PrunedPython = &Form{"pruned-py", card10, rules{typed: true, prune: true, exactNumbers: true}, encodeAsPython}
+	PrunedPython = &Form{Name: "pruned-py", schema: card10, rules: pythonPruning, encode: encodeAsPython}
 	// Python03 is the Python SDK 0.3.
-	Python03 = &Form{"v03-py", card03, rules{typed: true, prune: true, exactNumbers: true}, encodeAsPython}
+	Python03 = &Form{Name: "v03-py", schema: card03, rules: pythonPruning, encode: encodeAsPython}
+	// UpgradedPython is what the Python 1.x client verifies when it is served a 0.3 card.
+	UpgradedPython = &Form{Name: "upgraded-py", schema: card10, rules: pruning, upgrader: &pythonClient}
+	// UpgradedJS is the same for the JavaScript client.
+	UpgradedJS = &Form{Name: "upgraded-js", schema: card10, rules: pruning, upgrader: &jsClient}
 	// GoSample is the signing sample for Go in a2a-samples.
-	GoSample = &Form{"go-sample", card10, rules{prune: true}, encodeAsGo}
+	GoSample = &Form{Name: "go-sample", schema: card10, rules: rules{prune: true}, encode: encodeAsGo}
 )
 
 // Likely returns every form, starting with the whole card and going on by how
 // likely each is for it, since every miss costs a verification.
 func Likely(card jsondoc.Value) []*Form {
 	if card.Get("supportedInterfaces").Empty() {
-		return []*Form{Raw, Python03, Pruned, PrunedPython, Spec, GoSample}
+		return []*Form{Raw, Python03, UpgradedPython, UpgradedJS, Pruned, PrunedPython, Spec, GoSample}
 	}
-	return []*Form{Raw, Pruned, PrunedPython, Spec, Python03, GoSample}
+	return []*Form{Raw, Pruned, PrunedPython, Spec, UpgradedPython, Python03, GoSample}
 }
 
 // A Payload is a document in one form.
@@ -61,14 +73,31 @@ type Payload struct {
 // Of returns a document, already without its signatures, in this form.
 func (f *Form) Of(doc jsondoc.Value) *Payload {
 	p := &Payload{Form: f, served: doc, reduction: reduction{rules: f.rules}}
+	if f.upgrader != nil {
+		doc = f.upgrader.card(doc)
+	}
 	p.reduced = p.reduction.value(doc, f.schema)
-	p.Bytes = f.encode(p.reduced)
+	if f.encode != nil {
+		p.Bytes = f.encode(p.reduced)
+	} else {
+		p.Bytes = p.reduced.Canonical()
+	}
 	return p
 }
 
 // Uncovered returns JSON pointers to the served members that say something and
 // that a signature over the payload does not hold.
-func (p *Payload) Uncovered() []string { return p.reduction.pointers() }
+func (p *Payload) Uncovered() []string {
+	var pointers []string
+	for _, path := range p.reduction.lost {
+		if p.Form.upgrader != nil {
+			path = servedPath(p.served, path)
+		}
+		pointers = append(pointers, pointer(path))
+	}
+	slices.Sort(pointers)
+	return slices.Compact(pointers)
+}
 
 // View returns what a signature over the payload says, as a card.
 func (p *Payload) View() []byte {
@@ -81,11 +110,8 @@ func (p *Payload) View() []byte {
 			view = view.With(m.Name, m.Value)
 		}
 	}
-	if schemes := slices.Clone(view.Get("securitySchemes").Members()); len(schemes) > 0 {
-		for i, scheme := range schemes {
-			schemes[i].Value = withSchemeType(scheme.Value)
-		}
-		view = view.With("securitySchemes", jsondoc.NewObject(schemes...))
+	if schemes := view.Get("securitySchemes"); schemes.Kind() == jsondoc.Object {
+		view = view.With("securitySchemes", mapMembers(schemes, withSchemeType))
 	}
 	return view.JSON()
 }

@@ -158,16 +158,11 @@ func isRounded(number string) bool {
 
 var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 
-// pointers returns the losses as sorted JSON pointers.
-func (r *reduction) pointers() []string {
-	var pointers []string
-	for _, path := range r.lost {
-		var pointer strings.Builder
-		for _, token := range path {
-			pointer.WriteString("/" + pointerEscapes.Replace(catalog.Clip(token, maxPointerToken)))
-		}
-		pointers = append(pointers, pointer.String())
+// pointer returns a path as an RFC 6901 JSON pointer.
+func pointer(path []string) string {
+	var text strings.Builder
+	for _, token := range path {
+		text.WriteString("/" + pointerEscapes.Replace(catalog.Clip(token, maxPointerToken)))
 	}
-	slices.Sort(pointers)
-	return pointers
+	return text.String()
 }

@@ -4,7 +4,9 @@ import { createPrivateKey, createPublicKey } from "node:crypto";
 import { createRequire } from "node:module";
 import { json } from "node:stream/consumers";
 
-const sdk = createRequire(`${process.argv[2]}/`)("@a2a-js/sdk");
+const require = createRequire(`${process.argv[2]}/`);
+const sdk = require("@a2a-js/sdk");
+const { DefaultAgentCardResolver } = require("@a2a-js/sdk/client");
 console.debug = () => {}; // the SDK logs each signature that it passes over
 
 async function run({ document, key, jku, keys }) {
@@ -13,7 +15,10 @@ async function run({ document, key, jku, keys }) {
     return sdk.generateAgentCardSignature(createPrivateKey({ key, format: "jwk" }), header)(document);
   }
   const find = async (kid) => createPublicKey({ key: keys.keys.find((k) => k.kid === kid), format: "jwk" });
-  return sdk.verifyAgentCardSignature(find)(document).then(() => "verified", String);
+  // A 0.3 card is only usable once the SDK's client has converted it.
+  const resolver = new DefaultAgentCardResolver({ legacyCompat: { enabled: true } });
+  const card = document.supportedInterfaces ? document : resolver.normalizeAgentCard(document);
+  return sdk.verifyAgentCardSignature(find)(card).then(() => "verified", String);
 }
 
 console.log(JSON.stringify(await Promise.all((await json(process.stdin)).map(run))));
