@@ -38,10 +38,20 @@ type ImportReport struct {
 	Added     int `json:"added"`
 	Updated   int `json:"updated"`
 	Unchanged int `json:"unchanged"`
-	// Refused counts the documents and files that gave no entry.
+	// Refused counts the documents and files that gave no entry. Broken counts
+	// those of them that could not be read at all; the rest are of other formats.
 	Refused int `json:"refused"`
+	Broken  int `json:"broken"`
 	// Findings say what was refused or passed over. OmittedFindings counts
 	// those beyond the limit.
 	Findings        []Finding `json:"findings"`
 	OmittedFindings int       `json:"omitted_findings,omitzero"`
+}
+
+// An ImportEvent is a line in the answer to an import that reports its
+// progress. It has one member, and the last has Result or Problem.
+type ImportEvent struct {
+	Progress *ImportReport `json:"progress,omitempty"`
+	Result   *ImportReport `json:"result,omitempty"`
+	Problem  *Problem      `json:"problem,omitempty"`
 }

@@ -82,16 +82,18 @@ func TestDamageChangesNoAnswer(t *testing.T) {
 	}
 }
 
-func TestAnotherStoresIndexIsDiscarded(t *testing.T) {
-	dir := t.TempDir()
-	ix := openAt(t, dir)
-	catchUp(t, ix)
-	check(t, ix.Close())
+func TestAnIndexOfAnotherLogIsDiscarded(t *testing.T) {
+	for epoch, head := range map[string]uint64{"another epoch": 3, "epoch": 2} {
+		dir := t.TempDir()
+		ix := openAt(t, dir)
+		catchUp(t, ix)
+		check(t, ix.Close())
 
-	ix = must(Open(dir, "another epoch", slog.New(slog.DiscardHandler)))(t)
-	defer ix.Close()
-	if total := find(t, ix, "weather").Total; total != 0 || ix.Cursor() != 0 {
-		t.Errorf("opened with %d entries at cursor %d, want it empty", total, ix.Cursor())
+		ix = must(Open(dir, epoch, head, slog.New(slog.DiscardHandler)))(t)
+		if total := find(t, ix, "weather").Total; total != 0 || ix.Cursor() != 0 {
+			t.Errorf("for %q at %d it opened with %d entries at cursor %d, want it empty", epoch, head, total, ix.Cursor())
+		}
+		check(t, ix.Close())
 	}
 }
 

@@ -26,6 +26,8 @@ type Filter struct {
 	DIDs    []string
 	// Keys are thumbprints.
 	Keys []string
+	// Endpoints are the [catalog.URLID] of endpoints on the entry's own site.
+	Endpoints []catalog.ID
 
 	// A unit must have all of these.
 	Tags         []string
@@ -42,6 +44,7 @@ func (f *Filter) clauses() [][]label {
 		appendLabels(appendLabels(nil, DomainField, f.Domains...), parentField, f.Domains...),
 		appendLabels(nil, didField, f.DIDs...),
 		appendLabels(nil, keyField, f.Keys...),
+		appendLabels(nil, placeField, f.Endpoints...),
 	}
 	clauses := slices.DeleteFunc(optional, func(clause []label) bool { return len(clause) == 0 })
 	for _, l := range appendLabels(appendLabels(nil, TagField, f.Tags...), CapabilityField, f.Capabilities...) {

@@ -56,10 +56,10 @@ type Index struct {
 	view *view
 }
 
-// Open opens the index of the store with the given epoch. An index that cannot
-// be used is replaced by an empty one.
-func Open(dir, epoch string, log *slog.Logger) (*Index, error) {
-	ix, err := open(dir, epoch)
+// Open opens the index of the store with the given epoch, whose log ends at
+// head. An index that cannot be used is replaced by an empty one.
+func Open(dir, epoch string, head uint64, log *slog.Logger) (*Index, error) {
+	ix, err := open(dir, epoch, head)
 	if err == nil {
 		return ix, nil
 	}
@@ -67,10 +67,10 @@ func Open(dir, epoch string, log *slog.Logger) (*Index, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return nil, fmt.Errorf("discarding the search index: %w", err)
 	}
-	return open(dir, epoch)
+	return open(dir, epoch, head)
 }
 
-func open(dir, epoch string) (*Index, error) {
+func open(dir, epoch string, head uint64) (*Index, error) {
 	if err := restoreCheckpoint(dir); err != nil {
 		return nil, err
 	}
@@ -89,13 +89,13 @@ func open(dir, epoch string) (*Index, error) {
 		ix.analysis.Close()
 		return nil, err
 	}
-	if err := ix.load(); err != nil {
+	if err := ix.load(head); err != nil {
 		return nil, errors.Join(err, ix.release())
 	}
 	return ix, nil
 }
 
-func (ix *Index) load() error {
+func (ix *Index) load(head uint64) error {
 	reader, err := ix.engine.Reader()
 	if err != nil {
 		return err
@@ -109,6 +109,9 @@ func (ix *Index) load() error {
 		var stored stamp
 		if json.Unmarshal(encoded, &stored) != nil || stored.Mapping != mappingVersion || stored.Epoch != ix.stamp.Epoch {
 			return errors.New("it was built from another store, or by another version")
+		}
+		if stored.Cursor > head {
+			return errors.New("it is ahead of the store, which must have been put back to an older copy")
 		}
 		ix.stamp = stored
 	}

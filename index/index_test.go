@@ -3,6 +3,7 @@ package index
 import (
 	"fmt"
 	"log/slog"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,7 @@ func check(t tester, err error) {
 
 func openAt(t tester, dir string) *Index {
 	t.Helper()
-	return must(Open(dir, "epoch", slog.New(slog.DiscardHandler)))(t)
+	return must(Open(dir, "epoch", math.MaxUint64, slog.New(slog.DiscardHandler)))(t)
 }
 
 // agent returns an entry whose skills are given as "name: description".
@@ -186,7 +187,10 @@ func TestFiltersAndFacets(t *testing.T) {
 	}
 
 	results := must(ix.Search(Query{Text: "pay", Limit: 1, Filter: Filter{Audiences: everyone}, Facets: []Field{TagField, ProtocolField}}))(t)
-	want := map[Field][]Bucket{TagField: {{"finance", 2}, {"eu", 1}}, ProtocolField: {{"a2a", 2}, {"mcp", 1}}}
+	want := map[Field][]catalog.Bucket{
+		TagField:      {{Value: "finance", Count: 2}, {Value: "eu", Count: 1}},
+		ProtocolField: {{Value: "a2a", Count: 2}, {Value: "mcp", Count: 1}},
+	}
 	if diff := cmp.Diff(want, results.Facets); diff != "" {
 		t.Errorf("facets (-want +got):\n%s", diff)
 	}

@@ -30,6 +30,8 @@ const (
 	parentField Field = "parent"
 	didField    Field = "did"
 	keyField    Field = "key"
+	// placeField holds an entry's own endpoints, each as its [catalog.URLID].
+	placeField Field = "place"
 )
 
 // A label is "field:value".
@@ -78,7 +80,22 @@ func labelsOf(unit Unit) []label {
 	labels = appendLabels(labels, DomainField, identity.Domain)
 	labels = appendLabels(labels, parentField, parentDomains(identity.Domain)...)
 	labels = appendLabels(labels, didField, identity.DID)
+	labels = append(labels, distinct(appendLabels(nil, placeField, places(entry)...), maxLabelValues)...)
 	return appendLabels(labels, keyField, identity.Keys()...)
+}
+
+// places leaves out foreign endpoints, and an import's: anyone can name anyone's.
+func places(entry *catalog.Entry) []catalog.ID {
+	if entry.URL == "" {
+		return nil
+	}
+	var ids []catalog.ID
+	for _, endpoint := range entry.Endpoints {
+		if url, err := catalog.NormalizeURL(endpoint.URL); err == nil && !endpoint.Foreign {
+			ids = append(ids, catalog.URLID(url))
+		}
+	}
+	return ids
 }
 
 // distinct returns the first limit different labels, in their order.

@@ -28,7 +28,7 @@ type Results struct {
 	// Total counts the results on all pages. For a query with text and no
 	// facets it stops at [MaxTotal].
 	Total  int
-	Facets map[Field][]Bucket
+	Facets map[Field][]catalog.Bucket
 	// Next is empty on the last page.
 	Next string
 }

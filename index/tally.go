@@ -8,12 +8,6 @@ import (
 	"github.com/vouchdex/vouchdex/catalog"
 )
 
-// A Bucket is a value of a facet, and the number of results that have it.
-type Bucket struct {
-	Value string `json:"value"`
-	Count int    `json:"count"`
-}
-
 // maxBuckets is how many of a facet's commonest values are given.
 const maxBuckets = 20
 
@@ -81,13 +75,13 @@ func (t *tally) addGrouped(u *unit) {
 	t.groups[u.group] = counted
 }
 
-func (t *tally) facets() map[Field][]Bucket {
+func (t *tally) facets() map[Field][]catalog.Bucket {
 	if t.byLabel == nil {
 		return nil
 	}
-	facets := make(map[Field][]Bucket, len(t.fields))
+	facets := make(map[Field][]catalog.Bucket, len(t.fields))
 	for _, field := range t.fields {
-		facets[field] = []Bucket{}
+		facets[field] = []catalog.Bucket{}
 	}
 	for id, count := range t.byLabel {
 		if count == 0 {
@@ -95,15 +89,15 @@ func (t *tally) facets() map[Field][]Bucket {
 		}
 		field, value := t.view.labels[id].split()
 		if buckets, wanted := facets[field]; wanted {
-			facets[field] = keepCommonest(buckets, Bucket{value, int(count)})
+			facets[field] = keepCommonest(buckets, catalog.Bucket{Value: value, Count: int(count)})
 		}
 	}
 	return facets
 }
 
 // keepCommonest adds a bucket to a list that is ordered by falling count.
-func keepCommonest(buckets []Bucket, bucket Bucket) []Bucket {
-	at, _ := slices.BinarySearchFunc(buckets, bucket, func(a, b Bucket) int {
+func keepCommonest(buckets []catalog.Bucket, bucket catalog.Bucket) []catalog.Bucket {
+	at, _ := slices.BinarySearchFunc(buckets, bucket, func(a, b catalog.Bucket) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Value, b.Value))
 	})
 	if at == maxBuckets {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"encoding/binary"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -24,6 +25,12 @@ func (tx *Tx) Head() Cursor {
 	return 0
 }
 
+// Head is [Tx.Head] in a transaction of its own.
+func (s *Store) Head(ctx context.Context) (head Cursor, err error) {
+	err = s.View(ctx, func(tx *Tx) error { head = tx.Head(); return nil })
+	return head, err
+}
+
 // Announce logs that what readers see of an entry has changed.
 func (tx *Tx) Announce(id catalog.ID) {
 	next := appendNumber(nil, uint64(tx.Head()+1))
@@ -31,18 +38,17 @@ func (tx *Tx) Announce(id catalog.ID) {
 	tx.kv.Put(metaBucket, headKey, next)
 }
 
-// Changes returns the entries of up to limit changes that follow a cursor, and
-// the cursor after them. ok is false when the log does not hold what follows
-// the cursor: the reader must then read every record, and go on from the head.
-func (tx *Tx) Changes(after Cursor, limit int) (ids []catalog.ID, next Cursor, ok bool) {
-	next = after
+// Changes returns the entry of each of up to limit changes that follow a cursor.
+// ok is false when the log does not hold what follows the cursor: the reader
+// must then read every record, and go on from the head.
+func (tx *Tx) Changes(after Cursor, limit int) (ids []catalog.ID, ok bool) {
 	for key, value := range tx.kv.Scan(changesBucket, nil, appendNumber(nil, uint64(after+1))) {
-		if len(ids) == limit || Cursor(binary.BigEndian.Uint64(key)) != next+1 {
+		if len(ids) == limit || binary.BigEndian.Uint64(key) != uint64(after)+uint64(len(ids))+1 {
 			break
 		}
-		ids, next = append(ids, catalog.ID(value[1:])), next+1
+		ids = append(ids, catalog.ID(value[1:]))
 	}
-	return ids, next, len(ids) > 0 || after == tx.Head()
+	return ids, len(ids) > 0 || after == tx.Head()
 }
 
 // TrimChanges deletes up to limit changes from before the latest keep, and

@@ -71,7 +71,8 @@ func (tx *Tx) Body(id catalog.ID, revision catalog.Digest) (catalog.Body, bool) 
 // AddKeyChange adds to an entry's key history. The caller stores the record.
 func (tx *Tx) AddKeyChange(record *Record, change catalog.KeyChange) {
 	record.LastKeyChange = &change
-	put(tx, entriesBucket, appendNumber(entryKey(record.ID, keyChangeRow, ""), record.Revisions), change)
+	number := uint64(len(tx.KeyChanges(record.ID)) + 1)
+	put(tx, entriesBucket, appendNumber(entryKey(record.ID, keyChangeRow, ""), number), change)
 }
 
 // KeyChanges returns an entry's key history, oldest first.

@@ -25,19 +25,21 @@ type hold struct {
 	RestUntil time.Time `json:"rest_until,omitzero"`
 }
 
-func (h hold) freeAt(lane Lane) time.Time {
-	if lane == RecrawlLane && h.RestUntil.After(h.Until) {
-		return h.RestUntil
-	}
-	return h.Until
+func (tx *Tx) hold(host string) hold {
+	held, _ := get[hold](tx, leasesBucket, []byte(host))
+	return held
+}
+
+func (h hold) free(lane Lane, now time.Time) bool {
+	return !h.Until.After(now) && (lane == SubmissionLane || !h.RestUntil.After(now))
 }
 
 // Ready returns up to limit jobs that could start now, each on its own host.
 // Hosts take turns: the search starts past the host after and wraps around.
-func (tx *Tx) Ready(after string, limit int) []Job {
+func (tx *Tx) Ready(lanes []Lane, after string, limit int) []Job {
 	var jobs []Job
 	taken := map[string]bool{}
-	for _, lane := range []Lane{SubmissionLane, RecrawlLane} {
+	for _, lane := range lanes {
 		from, wrapped := afterHost(lane, after), false
 		for len(jobs) < limit {
 			host, key, value := tx.firstJobFrom(lane, from)
@@ -49,7 +51,7 @@ func (tx *Tx) Ready(after string, limit int) []Job {
 				continue
 			}
 			from = afterHost(lane, host)
-			if taken[host] || readTime(key[len(from):]).After(tx.Now()) || !tx.free(lane, host) {
+			if taken[host] || readTime(key[len(from):]).After(tx.Now()) || !tx.hold(host).free(lane, tx.Now()) {
 				continue
 			}
 			if job, ok := decode[Job](tx, key, value); ok {
@@ -60,19 +62,14 @@ func (tx *Tx) Ready(after string, limit int) []Job {
 	return jobs
 }
 
-func (tx *Tx) free(lane Lane, host string) bool {
-	held, _ := get[hold](tx, leasesBucket, []byte(host))
-	return !held.freeAt(lane).After(tx.Now())
-}
-
 // Lease leases the hosts of those jobs that are still queued and free to start.
 func (tx *Tx) Lease(jobs []Job, duration time.Duration) []Lease {
 	var leases []Lease
 	for _, job := range jobs {
-		if tx.kv.Get(jobsBucket, job.key()) != nil && tx.free(job.Lane, job.Host) {
-			lease := Lease{Job: job, Token: rand.Text()}
-			put(tx, leasesBucket, []byte(job.Host), hold{Token: lease.Token, Until: tx.Now().Add(duration)})
-			leases = append(leases, lease)
+		if held := tx.hold(job.Host); tx.kv.Get(jobsBucket, job.key()) != nil && held.free(job.Lane, tx.Now()) {
+			held.Token, held.Until = rand.Text(), tx.Now().Add(duration)
+			put(tx, leasesBucket, []byte(job.Host), held)
+			leases = append(leases, Lease{Job: job, Token: held.Token})
 		}
 	}
 	return leases
@@ -81,29 +78,29 @@ func (tx *Tx) Lease(jobs []Job, duration time.Duration) []Lease {
 // Renew extends a lease from now. With a duration of 0 it gives the host back
 // and leaves the job queued.
 func (tx *Tx) Renew(lease Lease, duration time.Duration) error {
-	return tx.replaceHold(lease, hold{Token: lease.Token, Until: tx.Now().Add(duration)})
-}
-
-// Finish removes a lease's job from the queue, and lets its host rest.
-func (tx *Tx) Finish(lease Lease, rest time.Duration) error {
-	if err := tx.replaceHold(lease, hold{RestUntil: tx.Now().Add(rest)}); err != nil {
-		return err
+	held := tx.hold(lease.Job.Host)
+	if held.Token != lease.Token {
+		return ErrLeaseLost
 	}
-	tx.kv.Delete(jobsBucket, lease.Job.key())
+	held.Until = tx.Now().Add(duration)
+	put(tx, leasesBucket, []byte(lease.Job.Host), held)
 	return nil
 }
 
-func (tx *Tx) replaceHold(lease Lease, next hold) error {
-	host := []byte(lease.Job.Host)
-	if held, _ := get[hold](tx, leasesBucket, host); held.Token != lease.Token {
+// Finish removes a lease's job from the queue, and lets its host rest for at
+// least the given time.
+func (tx *Tx) Finish(lease Lease, rest time.Duration) error {
+	held := tx.hold(lease.Job.Host)
+	if held.Token != lease.Token {
 		return ErrLeaseLost
 	}
-	put(tx, leasesBucket, host, next)
+	put(tx, leasesBucket, []byte(lease.Job.Host), hold{RestUntil: tx.Now().Add(max(rest, held.RestUntil.Sub(tx.Now())))})
+	tx.kv.Delete(jobsBucket, lease.Job.key())
 	return nil
 }
 
 // TrimLeases forgets up to limit hosts that are neither leased nor resting,
 // and returns how many.
 func (tx *Tx) TrimLeases(limit int) int {
-	return deleteWhere(tx, leasesBucket, limit, func(held hold) bool { return held.freeAt(RecrawlLane).Before(tx.Now()) })
+	return deleteWhere(tx, leasesBucket, limit, func(held hold) bool { return held.free(RecrawlLane, tx.Now()) })
 }

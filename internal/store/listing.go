@@ -21,3 +21,8 @@ func (tx *Tx) Listings(id catalog.ID) []catalog.Listing {
 func (tx *Tx) PutListing(id catalog.ID, listing catalog.Listing) {
 	put(tx, entriesBucket, entryKey(id, listingRow, listing.Team), listing)
 }
+
+// DeleteListing drops a listing that has passed to another entry. It leaves no tombstone.
+func (tx *Tx) DeleteListing(id catalog.ID, team string) {
+	tx.kv.Delete(entriesBucket, entryKey(id, listingRow, team))
+}

@@ -25,6 +25,8 @@ type Job struct {
 	ID        string    `json:"id"`
 	NotBefore time.Time `json:"not_before,omitzero"`
 	Target    string    `json:"target"`
+	// Protocol is that of the entry to recrawl.
+	Protocol catalog.Protocol `json:"protocol,omitempty"`
 	// AllowPrivate lets the visit use network.allow.
 	AllowPrivate bool `json:"allow_private,omitzero"`
 	// Claim is the listing that a submission asks for.
@@ -36,6 +38,9 @@ type Job struct {
 type Claim struct {
 	Team       string             `json:"team,omitempty"`
 	Visibility catalog.Visibility `json:"visibility,omitempty"`
+	// KeepVisibility leaves a listing that exists as it is, so that a refresh
+	// which names no visibility does not publish a team's own entry.
+	KeepVisibility bool `json:"keep_visibility,omitzero"`
 	// Standing marks a claim that is repeated with no person behind it, such
 	// as a seed's. It does not bring back a listing that someone removed.
 	Standing bool `json:"standing,omitzero"`

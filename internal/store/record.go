@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -128,7 +127,7 @@ func (tx *Tx) Entry(record *Record, revision catalog.Digest) (*catalog.Entry, bo
 		Version:   record.Version,
 		Profile:   body.Profile,
 		Identity:  record.Identity,
-		Findings:  slices.Concat(record.Findings, record.Crawl.Failure),
+		Findings:  append(append([]catalog.Finding{}, record.Findings...), record.Crawl.Failure...),
 		Aliases:   record.Aliases,
 		FirstSeen: record.FirstSeen,
 		ChangedAt: record.ChangedAt,

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/service"
+)
+
+// maxDetail keeps a refusal from repeating all of an oversize input.
+const maxDetail = 1000
+
+func problem(status int, code, detail string) *catalog.Problem {
+	return &catalog.Problem{Title: http.StatusText(status), Status: status, Code: code, Detail: catalog.Clip(detail, maxDetail)}
+}
+
+// problemOf returns what the caller is told of an error. One that is no refusal
+// is the registry's own: it is logged, and not shown.
+func (s *server) problemOf(c *gin.Context, err error) *catalog.Problem {
+	if refusal, ok := errors.AsType[*service.Error](err); ok {
+		return problem(refusal.Kind.HTTPStatus(), refusal.Code, refusal.Message)
+	}
+	if known, ok := errors.AsType[*catalog.Problem](err); ok {
+		return known
+	}
+	if c.Request.Context().Err() == nil {
+		s.log.Error("answering a request", "method", c.Request.Method, "route", c.FullPath(), "error", err)
+	}
+	return problem(http.StatusInternalServerError, "internal", "the registry failed; its log has the cause")
+}
+
+func (s *server) fail(c *gin.Context, err error) {
+	if refusal, ok := errors.AsType[*service.Error](err); ok {
+		switch refusal.Kind {
+		case service.Unauthenticated:
+			c.Header("WWW-Authenticate", cmp.Or(refusal.Challenge, `Bearer realm="vouchdex"`))
+		case service.RateLimited, service.Unavailable:
+			c.Header("Retry-After", "5")
+		}
+	}
+	writeProblem(c, s.problemOf(c, err))
+}
+
+func writeProblem(c *gin.Context, p *catalog.Problem) {
+	c.Abort()
+	if !c.Writer.Written() {
+		body, _ := json.Marshal(p) // its text is valid UTF-8
+		c.Data(p.Status, "application/problem+json", body)
+	}
+}
+
+func badParameter(c *gin.Context, err error, status int) {
+	writeProblem(c, problem(status, "invalid_parameter", err.Error()))
+}
+
+func badBody(c *gin.Context, err error) { writeProblem(c, bodyProblem(err)) }
+
+func bodyProblem(err error) *catalog.Problem {
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return problem(http.StatusRequestEntityTooLarge, "too_large", fmt.Sprintf("the request's body is larger than %d KiB", tooLarge.Limit>>10))
+	}
+	if errors.Is(err, io.EOF) {
+		err = errors.New("it is empty")
+	}
+	return problem(http.StatusBadRequest, "invalid_body", "the request's body cannot be read: "+err.Error())
+}

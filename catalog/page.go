@@ -1,0 +1,75 @@
+package catalog
+
+// A Page is a page of the results of a search or a listing.
+type Page struct {
+	Results []Result `json:"results"`
+	// Total counts the results on all pages. A search may stop counting at 1,000.
+	Total  int                 `json:"total"`
+	Facets map[string][]Bucket `json:"facets,omitempty"`
+	// NextCursor is empty on the last page.
+	NextCursor string `json:"next_cursor"`
+}
+
+// A Result is an entry in a [Page].
+type Result struct {
+	Summary
+	Reputation Reputation `json:"reputation"`
+	// Relevance says how well the text matches, from 0 to 1, and nothing about
+	// trust. It is 0 in a listing.
+	Relevance float64 `json:"relevance"`
+	// Skills are the best matching ones. In a listing they are the first few.
+	Skills []SkillSummary `json:"skills"`
+}
+
+// A Bucket is a value of a facet, and the number of results that have it.
+type Bucket struct {
+	Value string `json:"value"`
+	Count int    `json:"count"`
+}
+
+// An IdentityPage is a page of the entries that a subject names.
+type IdentityPage struct {
+	Results    []IdentityResult `json:"results"`
+	Total      int              `json:"total"`
+	NextCursor string           `json:"next_cursor"`
+}
+
+// An IdentityResult is an entry with what was proved about it.
+type IdentityResult struct {
+	ID        ID          `json:"id"`
+	Protocol  Protocol    `json:"protocol"`
+	Name      string      `json:"name"`
+	URL       string      `json:"url"`
+	Revision  Digest      `json:"revision"`
+	Endpoints []Endpoint  `json:"endpoints"`
+	Identity  KeyIdentity `json:"identity"`
+}
+
+// A KeyIdentity is an [Identity] with the history of its keys, oldest first.
+type KeyIdentity struct {
+	Identity
+	KeyHistory []KeyChange `json:"key_history"`
+}
+
+// IdentityStatement is the "typ" of a JWS in which a registry vouches for an
+// [IdentityPage].
+const IdentityStatement = "identity-statement+jwt"
+
+// IdentityClaims are the claims of an [IdentityStatement], beside "iat" and "exp".
+type IdentityClaims struct {
+	// Issuer is the registry's public URL, and Subject what it was asked about.
+	Issuer  string `json:"iss"`
+	Subject string `json:"sub"`
+	IdentityPage
+}
+
+// A Problem is the answer to a request that failed (RFC 9457).
+type Problem struct {
+	Title  string `json:"title"`
+	Status int    `json:"status"`
+	// Code is stable, so that programs can act on it.
+	Code   string `json:"code"`
+	Detail string `json:"detail"`
+}
+
+func (p *Problem) Error() string { return p.Detail }

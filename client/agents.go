@@ -1,0 +1,53 @@
+package client
+
+import (
+	"context"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/client/internal/wire"
+)
+
+// A Search asks for a page of agents. Every field may be left out.
+type Search struct {
+	// Text is a task, a skill or a name. Without it, agents come in order of id.
+	Text string
+	// Limit is the size of the page: 10 unless set, and at most 100.
+	Limit int
+	// Cursor is the NextCursor of the previous page.
+	Cursor string
+
+	// An agent must have one of the Protocols, be on or under one of the
+	// Domains, and have all the Tags and Capabilities.
+	Protocols, Domains, Tags, Capabilities []string
+	// Identity is the lowest level to accept.
+	Identity      catalog.Level
+	MinReputation float64
+
+	// Facets name the fields whose values are counted over all pages.
+	Facets []string
+}
+
+// Search finds agents by what they can do.
+func (c *Client) Search(ctx context.Context, s Search) (*catalog.Page, error) {
+	return decode[catalog.Page](c.wire.Search(ctx, &wire.SearchParams{
+		Q: s.Text, Limit: optional(s.Limit), Cursor: s.Cursor, Protocol: s.Protocols, Domain: s.Domains, Tag: s.Tags,
+		Capability: s.Capabilities, Identity: s.Identity, MinReputation: s.MinReputation, Facets: s.Facets,
+	}))
+}
+
+// Agent returns an entry.
+func (c *Client) Agent(ctx context.Context, id catalog.ID) (*catalog.Entry, error) {
+	return decode[catalog.Entry](c.wire.GetAgent(ctx, id))
+}
+
+// Source returns the descriptor that an entry was read from.
+func (c *Client) Source(ctx context.Context, id catalog.ID) ([]byte, error) {
+	return read(c.wire.GetAgentSource(ctx, id))
+}
+
+// Remove withdraws a listing. team may be nil where the caller sees only one
+// listing of the entry; an empty team is the catalog's own.
+func (c *Client) Remove(ctx context.Context, id catalog.ID, team *string) error {
+	_, err := read(c.wire.RemoveAgent(ctx, id, &wire.RemoveAgentParams{Team: team}))
+	return err
+}

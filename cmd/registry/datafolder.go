@@ -1,0 +1,78 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The files through which commands find the registry that runs on a data folder.
+const (
+	tokenFile   = "admin.key"
+	addressFile = "address"
+)
+
+// defaultDataFolder does not depend on the working folder, so that commands
+// find the admin token from anywhere.
+func defaultDataFolder() string {
+	home, _ := os.UserHomeDir() // without one, the folder is under the working folder
+	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "vouchdex")
+}
+
+func readLine(dir, name string) (string, error) {
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	return strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")), err
+}
+
+// adminToken returns the token of a data folder, which the first start makes.
+func adminToken(dir string) (string, error) {
+	if token := strings.TrimSpace(os.Getenv("REGISTRY_ADMIN_TOKEN")); token != "" {
+		return token, nil
+	}
+	token, err := readLine(dir, tokenFile)
+	if token != "" || err != nil && !errors.Is(err, os.ErrNotExist) {
+		return token, err
+	}
+	token = "vdx_" + rand.Text()
+	return token, os.WriteFile(filepath.Join(dir, tokenFile), []byte(token+"\n"), 0o600)
+}
+
+// localURL returns the URL at which this machine reaches a listen address.
+func localURL(listen string) string {
+	host, port, _ := net.SplitHostPort(listen)
+	if addr, err := netip.ParseAddr(host); host == "" || err == nil && addr.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+// recordAddress notes where the folder's registry listens, until forget is called.
+func recordAddress(dir, address string) (forget func(), err error) {
+	path := filepath.Join(dir, addressFile)
+	return func() { os.Remove(path) }, os.WriteFile(path, fmt.Appendln(nil, address), 0o600)
+}
+
+// localToken returns a data folder's admin token and its registry's address,
+// if registryURL names that registry on loopback. The token goes nowhere else.
+func localToken(dir, registryURL string) (token, address string, ok bool) {
+	address, _ = readLine(dir, addressFile)
+	recorded, err := url.Parse(address)
+	asked, askedErr := url.Parse(registryURL)
+	if err != nil || askedErr != nil {
+		return "", "", false
+	}
+	addr, _ := netip.ParseAddr(recorded.Hostname())
+	sameHost := asked.Hostname() == recorded.Hostname() || strings.EqualFold(asked.Hostname(), "localhost")
+	if !addr.IsLoopback() || !sameHost || asked.Scheme != "http" || asked.Port() != recorded.Port() {
+		return "", "", false
+	}
+	token, _ = readLine(dir, tokenFile)
+	return token, address, token != ""
+}

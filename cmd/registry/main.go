@@ -1,0 +1,77 @@
+// Command registry runs a Vouchdex registry, and talks to one.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/vouchdex/vouchdex/catalog"
+)
+
+type commands struct {
+	Serve  serveCommand  `cmd:"" group:"Run a registry" help:"Serve the API and the pages, and crawl."`
+	Health healthCommand `cmd:"" group:"Run a registry" help:"Check that the registry on this machine is ready."`
+
+	Search   searchCommand   `cmd:"" group:"Find agents" help:"Search by task, skill or name."`
+	Show     showCommand     `cmd:"" group:"Find agents" help:"Show an agent's entry."`
+	Identity identityCommand `cmd:"" group:"Find agents" help:"Show what was proved about a URL, domain, DID or key."`
+
+	Submit submitCommand `cmd:"" group:"Change the catalog" help:"Have the registry crawl domains, URLs, DIDs or handles."`
+	Import importCommand `cmd:"" group:"Change the catalog" help:"List the descriptors in files or folders."`
+	Remove removeCommand `cmd:"" group:"Change the catalog" help:"Withdraw a listing."`
+
+	Check checkCommand `cmd:"" group:"Publish an agent" help:"Read and verify a target or a file as a registry would. Needs no server."`
+}
+
+// The exit statuses beside 0.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// errReported fails a command that has already said why.
+var errReported = errors.New("failed")
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	parser := kong.Must(new(commands),
+		kong.Name("registry"),
+		kong.Description("Vouchdex: a search engine and registry for AI agents."),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"default_data": defaultDataFolder(), "default_url": defaultURL},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(args) == 0 {
+		usage, _ := kong.Trace(parser, nil)
+		parser.Stdout = os.Stderr
+		_ = usage.PrintUsage(false) // nowhere is left to report to
+		return exitUsage
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "registry: %s\nRun \"registry --help\" for the usage.\n", catalog.Visible(err.Error()))
+		return exitUsage
+	}
+	if err = command.Run(); err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "registry:", catalog.Visible(err.Error()))
+	}
+	// The registry is the judge of a flag's value, but a bad one is still wrong usage.
+	if problem, ok := errors.AsType[*catalog.Problem](err); ok && problem.Code == "invalid_parameter" {
+		return exitUsage
+	}
+	return exitFailed
+}

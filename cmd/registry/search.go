@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/client"
+)
+
+type searchCommand struct {
+	Text          []string      `arg:"" optional:"" help:"A task, a skill or a name. Without it, every agent is listed."`
+	Limit         int           `default:"10" help:"The size of the page, at most 100."`
+	Cursor        string        `help:"Go on from an earlier page."`
+	Protocol      []string      `help:"Any of these protocols."`
+	Identity      catalog.Level `placeholder:"LEVEL" help:"At least this level: none, attested, domain, signed or pinned."`
+	MinReputation float64       `placeholder:"SCORE" help:"At least this reputation, from 0 to 1."`
+	Tag           []string      `help:"All of these tags."`
+	Capability    []string      `help:"All of these capabilities."`
+	Domain        []string      `help:"On or under any of these domains."`
+	Facets        []string      `placeholder:"FIELD" help:"Count the values of protocol, identity, signature, tag, capability or domain."`
+	output
+	connection
+}
+
+func (c *searchCommand) Run(ctx context.Context) error {
+	page, err := call(c.connection, func(registry *client.Client) (*catalog.Page, error) {
+		return registry.Search(ctx, client.Search{
+			Text: strings.Join(c.Text, " "), Limit: c.Limit, Cursor: c.Cursor, Protocols: c.Protocol, Identity: c.Identity,
+			MinReputation: c.MinReputation, Tags: c.Tag, Capabilities: c.Capability, Domains: c.Domain, Facets: c.Facets,
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return printResult(c.output, page, c.print)
+}
+
+// countedTotal is where a search may stop counting.
+const countedTotal = 1000
+
+func (c *searchCommand) print(s *screen, page *catalog.Page) {
+	if len(page.Results) == 0 {
+		s.line(`No agent matches. Try other words or fewer filters, or add agents with "registry submit".`)
+		return
+	}
+	searched := len(c.Text) > 0
+	rows := [][]string{{"ID", "NAME", "PROTOCOL", "IDENTITY", "DESCRIPTION"}}
+	if searched {
+		rows[0][4] = "BEST MATCH"
+	}
+	for _, result := range page.Results {
+		about := result.Description
+		if searched && len(result.Skills) > 0 {
+			about = joined(": ", result.Skills[0].Name, result.Skills[0].Description)
+		}
+		rows = append(rows, []string{string(result.ID), cmp.Or(result.Title, result.Name), string(result.Protocol), trustLabel(result.Identity), about})
+	}
+	s.table("", rows)
+	s.line("")
+	s.line("%d of %d%s.%s", len(page.Results), page.Total, when(searched && page.Total == countedTotal, " or more"),
+		when(page.NextCursor != "", " For the next page, add --cursor "+page.NextCursor))
+	for _, field := range slices.Sorted(maps.Keys(page.Facets)) {
+		var counts []string
+		for _, bucket := range page.Facets[field] {
+			counts = append(counts, fmt.Sprintf("%s (%d)", bucket.Value, bucket.Count))
+		}
+		s.paragraph("", field+": "+cmp.Or(strings.Join(counts, ", "), "none"))
+	}
+}
+
+// trustLabel is the level, with the signature's verdict where the level does not imply it.
+func trustLabel(identity catalog.Identity) string {
+	if identity.Signature == catalog.SignatureUnsigned || identity.Signature == catalog.SignatureValid {
+		return string(identity.Level)
+	}
+	return fmt.Sprintf("%s (%s)", identity.Level, identity.Signature)
+}

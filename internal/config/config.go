@@ -1,0 +1,120 @@
+// Package config reads the settings file. docs/settings.md is its manual.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/goccy/go-yaml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/vouchdex/vouchdex/internal/fetch"
+	"github.com/vouchdex/vouchdex/internal/service"
+	"github.com/vouchdex/vouchdex/internal/worker"
+	"github.com/vouchdex/vouchdex/verify"
+	"github.com/vouchdex/vouchdex/verify/did"
+)
+
+// Settings are the content of the file. Every key may be left out.
+type Settings struct {
+	Network    fetch.Settings `yaml:"network"`
+	Crawl      Crawl          `yaml:"crawl"`
+	Pins       verify.Pins    `yaml:"pins"`
+	Submitters []Submitter    `yaml:"submitters"`
+}
+
+// Crawl says how listed entries are kept fresh.
+type Crawl struct {
+	// Schedule is when to look for entries that are due.
+	Schedule worker.Schedule `yaml:"schedule"`
+	// MinInterval and MaxInterval bound the time between two visits to an entry.
+	MinInterval time.Duration `yaml:"min_interval"`
+	MaxInterval time.Duration `yaml:"max_interval"`
+	// Hosts is how many hosts are visited at once.
+	Hosts int `yaml:"hosts"`
+}
+
+// A Submitter gives a role to the submissions that a DID signs.
+type Submitter struct {
+	DID   string       `yaml:"did"`
+	Role  service.Role `yaml:"role"`
+	Teams []string     `yaml:"teams"`
+}
+
+// Default returns the settings of a registry that has no file.
+func Default() Settings {
+	everyMinute, _ := worker.ParseSchedule("@every 1m") // a constant that parses
+	return Settings{Crawl: Crawl{Schedule: everyMinute, MinInterval: time.Hour, MaxInterval: 24 * time.Hour, Hosts: 256}}
+}
+
+// Load reads a file, or gives the defaults when path is empty. An unknown key
+// is an error with its line.
+func Load(path string) (Settings, error) {
+	if path == "" {
+		return Default(), nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Settings{}, err
+	}
+	settings, err := parse(data)
+	if err != nil {
+		return Settings{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if file := settings.Network.CAFile; file != "" && !filepath.IsAbs(file) {
+		settings.Network.CAFile = filepath.Join(filepath.Dir(path), file)
+	}
+	return settings, nil
+}
+
+func parse(data []byte) (Settings, error) {
+	settings := Default()
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return settings, err
+	}
+	if err := yaml.UnmarshalWithOptions(data, &settings, yaml.Strict()); err != nil {
+		// Its own text quotes the lines around the fault, which may hold a password.
+		if cause, ok := errors.AsType[yaml.Error](err); ok && cause.GetToken() != nil {
+			return settings, fmt.Errorf("line %d: %s", cause.GetToken().Position.Line, cause.GetMessage())
+		}
+		return settings, err
+	}
+	_, err = settings.GrantedSubmitters()
+	return settings, errors.Join(err, settings.Crawl.validate(), settings.Pins.Validate())
+}
+
+func (c Crawl) validate() error {
+	switch {
+	case c.MinInterval < time.Second || c.MaxInterval < c.MinInterval:
+		return fmt.Errorf("crawl: min_interval (%v) must be at least 1s, and no more than max_interval (%v)", c.MinInterval, c.MaxInterval)
+	case c.Hosts < 1:
+		return errors.New("crawl: hosts must be at least 1")
+	default:
+		return nil
+	}
+}
+
+// GrantedSubmitters returns the submitters in the form that the service takes.
+func (s Settings) GrantedSubmitters() ([]service.Submitter, error) {
+	granted := make([]service.Submitter, len(s.Submitters))
+	for i, submitter := range s.Submitters {
+		id, err := did.Parse(submitter.DID)
+		if err == nil && submitter.Role == service.Anonymous {
+			err = errors.New("it needs a role")
+		}
+		granted[i] = service.Submitter{DID: id, Role: submitter.Role}
+		for _, team := range submitter.Teams {
+			name, teamErr := service.NormalizeTeam(team)
+			granted[i].Teams, err = append(granted[i].Teams, name), errors.Join(err, teamErr)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("submitters: number %d: %w", i+1, err)
+		}
+	}
+	return granted, nil
+}

@@ -1,0 +1,241 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/crawler"
+	"github.com/vouchdex/vouchdex/internal/protocol/mcp"
+	"github.com/vouchdex/vouchdex/internal/store"
+)
+
+// maxImportFindings is more than anyone reads. The rest are counted.
+const maxImportFindings = 1000
+
+// An Import takes in files of descriptors.
+//
+// Of several documents with one key the last wins. They are all collected
+// first and then read backwards, so that the losers never touch the store:
+// otherwise each repeat of the import would add revisions.
+type Import struct {
+	store  *store.Store
+	reader *crawler.Crawler
+	claim  store.Claim
+	spool  *spool
+
+	report catalog.ImportReport
+	// winners has the source of the document that was taken for each key.
+	winners map[importKey]string
+	effects map[catalog.ID]effect
+}
+
+// An importKey tells documents apart. The versions of an MCP server are
+// different documents of one entry.
+type importKey struct {
+	id      catalog.ID
+	version string
+}
+
+// NewImport starts an import, which waits in a file in dir. The caller must close it.
+func NewImport(s *store.Store, reader *crawler.Crawler, claim store.Claim, dir string) (*Import, error) {
+	spool, err := newSpool(dir)
+	return &Import{
+		store: s, reader: reader, claim: claim, spool: spool,
+		report:  catalog.ImportReport{Findings: []catalog.Finding{}},
+		winners: map[importKey]string{}, effects: map[catalog.ID]effect{},
+	}, err
+}
+
+// Close releases the import's file.
+func (im *Import) Close() error { return im.spool.close() }
+
+// Add collects the documents of a file. What cannot be read becomes a finding.
+func (im *Import) Add(name string, file io.Reader) error {
+	for doc, err := range crawler.Split(name, file) {
+		if err != nil {
+			im.refuse(crawler.Unreadable(err).At(doc.Source))
+		} else if err := im.spool.add(doc); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Run stores what was added, and calls progress after each transaction. If it
+// fails, what it stored stays, and running the import again completes it.
+func (im *Import) Run(ctx context.Context, progress func(catalog.ImportReport)) (catalog.ImportReport, error) {
+	im.report.Documents = len(im.spool.sources)
+	progress(im.report)
+	group, ctx := errgroup.WithContext(ctx)
+	chunks := make(chan []parsed)
+	group.Go(func() error {
+		defer close(chunks)
+		return im.parseBackwards(ctx, chunks)
+	})
+	group.Go(func() error {
+		for chunk := range chunks {
+			if err := im.commit(ctx, im.choose(chunk)); err != nil {
+				return err
+			}
+			im.report.Read += len(chunk)
+			progress(im.report)
+		}
+		return nil
+	})
+	err := group.Wait()
+	slices.SortStableFunc(im.report.Findings, func(a, b catalog.Finding) int {
+		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.Source, b.Source))
+	})
+	return im.report, err
+}
+
+// parsed is a document's reading, or else why it has none.
+type parsed struct {
+	source  string
+	reading reading
+	refusal []catalog.Finding
+}
+
+func (im *Import) parseBackwards(ctx context.Context, chunks chan<- []parsed) error {
+	for end := len(im.spool.sources); end > 0; {
+		docs, err := im.spool.chunkBefore(end)
+		if err != nil {
+			return err
+		}
+		chunk := make([]parsed, 0, len(docs))
+		for _, doc := range slices.Backward(docs) {
+			chunk = append(chunk, im.parse(doc))
+		}
+		select {
+		case chunks <- chunk:
+			end -= len(docs)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (im *Import) parse(doc crawler.Document) parsed {
+	obs, findings := im.reader.Import(doc)
+	if obs == nil {
+		return parsed{refusal: findings}
+	}
+	r, err := newReading(*obs)
+	if err != nil {
+		return parsed{refusal: []catalog.Finding{unstorable.Saw("%v", err).At(doc.Source)}}
+	}
+	return parsed{source: doc.Source, reading: r}
+}
+
+// choose returns the readings that win their keys, in the order to store them:
+// by id, which is fastest, and a server's newest version first.
+func (im *Import) choose(chunk []parsed) []*reading {
+	chosen := make([]*reading, 0, len(chunk))
+	for i := range chunk {
+		p := &chunk[i]
+		if p.refusal != nil {
+			im.refuse(p.refusal...)
+			continue
+		}
+		key := importKey{id: p.reading.Entry.ID}
+		if p.reading.Release != nil {
+			key.version = p.reading.Release.Version
+		}
+		if winner, taken := im.winners[key]; taken {
+			im.note(sharedKey.Saw("%q has the same key as %s, which comes later and was taken instead", p.reading.Entry.Name, winner).At(p.source))
+			continue
+		}
+		im.winners[key], chosen = p.source, append(chosen, &p.reading)
+	}
+	slices.SortFunc(chosen, func(a, b *reading) int {
+		if a.Entry.ID == b.Entry.ID && a.Release != nil && b.Release != nil {
+			return mcp.CompareReleases(*b.Release, *a.Release)
+		}
+		return cmp.Compare(a.Entry.ID, b.Entry.ID)
+	})
+	return chosen
+}
+
+func (im *Import) commit(ctx context.Context, readings []*reading) error {
+	effects := make([]effect, len(readings))
+	err := im.store.Update(ctx, func(tx *store.Tx) (err error) {
+		for i, r := range readings {
+			if effects[i], err = im.storeReading(tx, r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for i, r := range readings {
+		im.count(r.Entry.ID, effects[i])
+	}
+	return nil
+}
+
+func (im *Import) storeReading(tx *store.Tx, r *reading) (_ effect, err error) {
+	id := r.Entry.ID
+	record, _ := tx.Record(id)
+	record.ID = id
+	if r.Release != nil {
+		if r, err = latestRelease(tx, im.reader, &record, r); r == nil || err != nil {
+			return listOlder(tx, &record, im.claim), err
+		}
+	}
+	source := record.Source
+	result := observe(tx, &record, r, im.claim)
+	if result != unchanged || record.Source != source {
+		tx.PutRecord(record)
+	}
+	return result, nil
+}
+
+// listOlder lists a server for which an import had only a superseded version.
+func listOlder(tx *store.Tx, record *store.Record, claim store.Claim) effect {
+	switch {
+	case record.Revisions == 0 || !record.Published():
+		return ignored
+	case list(tx, record.ID, claim):
+		tx.Announce(record.ID)
+		return updated
+	default:
+		return unchanged
+	}
+}
+
+// count tallies each entry once, under the greatest effect that the import had on it.
+func (im *Import) count(id catalog.ID, latest effect) {
+	earlier := im.effects[id]
+	if latest <= earlier {
+		return
+	}
+	im.effects[id] = latest
+	tallies := [...]*int{unchanged: &im.report.Unchanged, updated: &im.report.Updated, added: &im.report.Added}
+	if *tallies[latest]++; earlier == ignored {
+		im.report.Entries++
+	} else {
+		*tallies[earlier]--
+	}
+}
+
+func (im *Import) refuse(why ...catalog.Finding) {
+	im.report.Refused++
+	if !slices.ContainsFunc(why, crawler.IsOtherFormat) {
+		im.report.Broken++
+	}
+	im.note(why...)
+}
+
+func (im *Import) note(findings ...catalog.Finding) {
+	kept := min(len(findings), maxImportFindings-len(im.report.Findings))
+	im.report.Findings = append(im.report.Findings, findings[:kept]...)
+	im.report.OmittedFindings += len(findings) - kept
+}

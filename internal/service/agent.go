@@ -1,0 +1,125 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/store"
+	"github.com/vouchdex/vouchdex/reputation"
+)
+
+// read runs fn on an entry that the caller may see.
+func read[T any](ctx context.Context, s *Service, caller Caller, id catalog.ID, fn func(*store.Tx, *visible) (T, error)) (result T, err error) {
+	err = s.store.View(ctx, func(tx *store.Tx) error {
+		found, err := s.find(tx, caller, id)
+		if err == nil {
+			result, err = fn(tx, &found)
+		}
+		return err
+	})
+	return result, err
+}
+
+// entry returns the revision that the caller's first listing shows.
+func (v *visible) entry(tx *store.Tx) (*catalog.Entry, error) {
+	entry, ok := tx.Entry(&v.Record, cmp.Or(v.listings[0].Approved, v.Revision))
+	if !ok {
+		return nil, errNoAgent
+	}
+	return entry, nil
+}
+
+// Agent returns an entry.
+func (s *Service) Agent(ctx context.Context, caller Caller, id catalog.ID) (*catalog.Entry, error) {
+	return read(ctx, s, caller, id, func(tx *store.Tx, found *visible) (*catalog.Entry, error) {
+		entry, err := found.entry(tx)
+		if err != nil {
+			return nil, err
+		}
+		entry.Reputation = new(reputation.Unrated())
+		entry.Findings = append(entry.Findings, keyChangeFindings(found.LastKeyChange, tx.Now())...)
+		return entry, nil
+	})
+}
+
+// keyChangeNotice is how long a change of keys is pointed out on its entry.
+const keyChangeNotice = 30 * 24 * time.Hour
+
+var (
+	keyReplaced = catalog.Rule{Code: "key_replaced", Severity: catalog.SeverityWarning,
+		Fix: "Confirm the new key with the publisher. To rotate a key without this warning, sign with both for a while."}
+	signatureWithdrawn = catalog.Rule{Code: "signature_withdrawn", Severity: catalog.SeverityWarning,
+		Fix: "Sign the descriptor again, with the same key."}
+)
+
+func keyChangeFindings(change *catalog.KeyChange, now time.Time) []catalog.Finding {
+	if change == nil || now.Sub(change.ObservedAt) > keyChangeNotice {
+		return nil
+	}
+	day := change.ObservedAt.Format(time.DateOnly)
+	switch change.Kind {
+	case catalog.KeysReplaced:
+		return []catalog.Finding{keyReplaced.Saw("since %s it is signed by %v, and no longer by %v", day, change.Keys, change.Previous)}
+	case catalog.KeysWithdrawn:
+		return []catalog.Finding{signatureWithdrawn.Saw("it was signed by %v until %s, when its signature became %q", change.Previous, day, change.Signature)}
+	default:
+		return nil
+	}
+}
+
+// Source returns the descriptor that an entry was last read from, without credentials.
+func (s *Service) Source(ctx context.Context, caller Caller, id catalog.ID) ([]byte, error) {
+	return read(ctx, s, caller, id, func(tx *store.Tx, found *visible) ([]byte, error) { return tx.Source(found.ID), nil })
+}
+
+// Remove withdraws a team's listing of an entry, and leaves a tombstone. team
+// may be nil where the caller sees only one listing.
+func (s *Service) Remove(ctx context.Context, caller Caller, id catalog.ID, team *string) error {
+	if err := require(caller, Publisher); err != nil {
+		return err
+	}
+	err := s.store.Update(ctx, func(tx *store.Tx) error {
+		found, err := s.find(tx, caller, id)
+		if err != nil {
+			return err
+		}
+		listing, err := found.listing(team)
+		if err != nil {
+			return err
+		}
+		if !caller.manages(listing.Team) {
+			return refuse(Forbidden, "forbidden", "only an admin, or a publisher of the team that listed it, can remove it")
+		}
+		listing.RemovedAt = tx.Now()
+		tx.PutListing(found.ID, listing)
+		tx.Announce(found.ID)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.options.Follower.Sync(ctx)
+}
+
+// listing returns the named team's listing, or the only one.
+func (v *visible) listing(team *string) (catalog.Listing, error) {
+	var teams []string
+	for _, listing := range v.listings {
+		teams = append(teams, listing.Team)
+	}
+	if team == nil {
+		if len(teams) > 1 {
+			return catalog.Listing{}, refuse(Invalid, "team_required", "several teams list this agent, so name one of %q", teams)
+		}
+		return v.listings[0], nil
+	}
+	name, err := NormalizeTeam(*team)
+	at := slices.Index(teams, name)
+	if err != nil || at < 0 {
+		return catalog.Listing{}, cmp.Or[error](err, refuse(NotFound, "listing_not_found", "the team %q does not list this agent", name))
+	}
+	return v.listings[at], nil
+}

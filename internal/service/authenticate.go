@@ -1,0 +1,87 @@
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/vouchdex/vouchdex/internal/store"
+	"github.com/vouchdex/vouchdex/verify"
+	"github.com/vouchdex/vouchdex/verify/did"
+)
+
+// AuthenticateToken returns the caller who holds a bearer token.
+func (s *Service) AuthenticateToken(token, address string) (Caller, error) {
+	sum := sha256.Sum256([]byte(token))
+	if token == "" || subtle.ConstantTimeCompare(sum[:], s.adminToken[:]) != 1 {
+		return Caller{}, refuse(Unauthenticated, "invalid_token", "this registry does not know the token")
+	}
+	return Caller{Role: Admin, Address: address}, nil
+}
+
+// A Submitter is a DID whose signed submissions have a role.
+type Submitter struct {
+	DID   did.DID
+	Role  Role
+	Teams []string
+}
+
+// AuthenticateDID returns the caller who signed a request. Each signature is
+// good once.
+func (s *Service) AuthenticateDID(ctx context.Context, request verify.Request, address string) (Caller, error) {
+	// Checking a signature fetches from a host that the sender chose.
+	if err := s.strangers.allow(address, s.options.Now()); err != nil {
+		return Caller{}, err
+	}
+	signer, err := verify.Verifier{Documents: signerDocuments{s}}.Request(ctx, request, s.options.Now())
+	if err == nil {
+		err = s.store.Update(ctx, func(tx *store.Tx) error { return useOnce(tx, signer) })
+	}
+	if refused, ok := errors.AsType[*verify.RequestError](err); ok {
+		return Caller{}, signatureRefusal(refused)
+	}
+	caller := Caller{DID: signer.DID, Address: address}
+	for _, submitter := range s.options.Submitters {
+		if submitter.DID.String() == signer.DID {
+			caller.Role, caller.Teams = submitter.Role, submitter.Teams
+		}
+	}
+	return caller, err
+}
+
+func useOnce(tx *store.Tx, signer verify.Caller) error {
+	name := "request " + signer.ReplayKey
+	if _, used := tx.Mark(name); used {
+		return &verify.RequestError{Code: verify.InvalidNonce, Err: errors.New("this signed request was received before: sign it again")}
+	}
+	tx.PutMark(name, store.Mark{Until: signer.Forget})
+	return nil
+}
+
+func signatureRefusal(cause *verify.RequestError) *Error {
+	refusal := &Error{Kind: Unauthenticated, Code: string(cause.Code), Message: cause.Error(), Challenge: cause.Challenge()}
+	switch {
+	case errors.Is(cause, verify.ErrUnreachable):
+		refusal.Kind = Unavailable
+	case cause.Status() == http.StatusConflict:
+		refusal.Kind = Conflict
+	}
+	return refusal
+}
+
+// signerDocuments fetches the DID documents of those who sign requests. Only a
+// DID that the operator named may be on a private network, and a private
+// catalog fetches no other.
+type signerDocuments struct{ *Service }
+
+func (d signerDocuments) Get(ctx context.Context, url string) ([]byte, error) {
+	named := slices.ContainsFunc(d.options.Submitters, func(s Submitter) bool { return s.DID.URL == url })
+	if !named && !d.options.Public {
+		return nil, fmt.Errorf("%w: the DID has no role in this registry", verify.ErrNotFound)
+	}
+	return d.options.Crawler.Documents(named).Get(ctx, url)
+}

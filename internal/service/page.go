@@ -1,0 +1,63 @@
+package service
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/index"
+)
+
+// A Page is a [catalog.Page] whose results are still the JSON that the index
+// holds. Most pages go straight to a socket, and decoding them only to encode
+// them again would cost more than the search.
+type Page struct {
+	results    index.Results
+	reputation catalog.Reputation
+}
+
+// AppendJSON appends the page as a [catalog.Page].
+func (p *Page) AppendJSON(out []byte) ([]byte, error) {
+	reputation, err := json.Marshal(&p.reputation)
+	if err != nil {
+		return nil, err
+	}
+	out = append(out, `{"results":[`...)
+	for i, hit := range p.results.Hits {
+		out = append(separate(out, i), hit.Summary[:len(hit.Summary)-len("}")]...)
+		out = append(append(out, `,"reputation":`...), reputation...)
+		out = strconv.AppendFloat(append(out, `,"relevance":`...), math.Ceil(hit.Relevance*1e4)/1e4, 'f', -1, 64)
+		out = append(out, `,"skills":[`...)
+		for j, skill := range hit.Skills {
+			out = append(separate(out, j), skill...)
+		}
+		out = append(out, "]}"...)
+	}
+	out = strconv.AppendInt(append(out, `],"total":`...), int64(p.results.Total), 10)
+	if p.results.Facets != nil {
+		facets, err := json.Marshal(p.results.Facets, json.Deterministic(true))
+		if err != nil {
+			return nil, err
+		}
+		out = append(append(out, `,"facets":`...), facets...)
+	}
+	return append(append(append(out, `,"next_cursor":"`...), p.results.Next...), `"}`...), nil
+}
+
+func separate(out []byte, position int) []byte {
+	if position > 0 {
+		return append(out, ',')
+	}
+	return out
+}
+
+// Decode returns the page as values.
+func (p *Page) Decode() (page catalog.Page, err error) {
+	encoded, err := p.AppendJSON(nil)
+	if err == nil {
+		err = json.Unmarshal(encoded, &page)
+	}
+	return page, err
+}

@@ -1,0 +1,164 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/index"
+	"github.com/vouchdex/vouchdex/reputation"
+)
+
+// The limits of a search.
+const (
+	defaultLimit = 10
+	maxLimit     = 100
+	// maxQuery is in bytes, and holds a task of several pages.
+	maxQuery = 16 << 10
+	// maxFilterValues is for all the filters together.
+	maxFilterValues = 100
+)
+
+// A Search asks for a page of entries. Without text it lists them, in a stable order.
+type Search struct {
+	Text string
+	// Limit is the size of the page; nil means 10.
+	Limit  *int
+	Cursor string
+
+	// An entry must have one of the Protocols, be on or under one of the
+	// Domains, and have all the Tags and Capabilities.
+	Protocols, Domains, Tags, Capabilities []string
+	// Identity is the lowest level to accept.
+	Identity      string
+	MinReputation float64
+
+	// Facets name the fields whose values are counted over all pages.
+	Facets []string
+}
+
+// Search finds entries by what they can do.
+func (s *Service) Search(ctx context.Context, caller Caller, search Search) (*Page, error) {
+	query, err := search.query()
+	if err != nil {
+		return nil, err
+	}
+	unrated := reputation.Unrated()
+	if search.MinReputation > unrated.Score {
+		return &Page{}, s.Admit(caller)
+	}
+	results, err := s.query(ctx, caller, query)
+	return &Page{results: results, reputation: unrated}, err
+}
+
+// query asks the index on behalf of a caller.
+func (s *Service) query(ctx context.Context, caller Caller, query index.Query) (index.Results, error) {
+	if err := s.Admit(caller); err != nil {
+		return index.Results{}, err
+	}
+	if err := s.awaitIndex(ctx); err != nil {
+		return index.Results{}, err
+	}
+	query.Filter.Audiences = caller.audiences()
+	results, err := s.options.Index.Search(query)
+	if errors.Is(err, index.ErrBadCursor) {
+		err = refuse(Invalid, "invalid_cursor", "the cursor is not the next_cursor of an earlier page")
+	}
+	return results, err
+}
+
+func pageSize(limit *int) (int, error) {
+	switch {
+	case limit == nil:
+		return defaultLimit, nil
+	case *limit < 1 || *limit > maxLimit:
+		return 0, invalidParameter("limit must be from 1 to %d, not %d", maxLimit, *limit)
+	default:
+		return *limit, nil
+	}
+}
+
+func (s *Search) query() (query index.Query, err error) {
+	switch {
+	case len(s.Text) > maxQuery:
+		return query, invalidParameter("the text to search for is longer than %d bytes", maxQuery)
+	case !(s.MinReputation >= 0 && s.MinReputation <= 1):
+		return query, invalidParameter("min_reputation must be from 0 to 1, not %v", s.MinReputation)
+	}
+	query = index.Query{Text: s.Text, After: s.Cursor}
+	if query.Limit, err = pageSize(s.Limit); err != nil {
+		return query, err
+	}
+	if query.Filter, err = s.filter(); err != nil {
+		return query, err
+	}
+	if names := splitList(s.Facets); slices.Equal(names, []string{"true"}) || slices.Equal(names, []string{"all"}) {
+		query.Facets = index.Facets
+	} else if !slices.Equal(names, []string{"false"}) {
+		query.Facets, err = oneOfEach("facets", names, index.Facets)
+	}
+	return query, err
+}
+
+func (s *Search) filter() (filter index.Filter, err error) {
+	filter = index.Filter{Tags: s.Tags, Capabilities: splitList(s.Capabilities), Domains: splitList(s.Domains)}
+	if len(filter.Tags)+len(filter.Capabilities)+len(filter.Domains) > maxFilterValues {
+		return filter, invalidParameter("the filters have more than %d values", maxFilterValues)
+	}
+	for i, domain := range filter.Domains {
+		if filter.Domains[i], err = normalizeDomain(domain); err != nil {
+			return filter, err
+		}
+	}
+	if filter.Protocols, err = oneOfEach("protocol", splitList(s.Protocols), catalog.Protocols); err != nil {
+		return filter, err
+	}
+	lowest, err := oneOfEach("identity", splitList([]string{s.Identity}), catalog.Levels)
+	for at, level := range catalog.Levels {
+		if slices.Contains(lowest, level) {
+			filter.Levels = catalog.Levels[at:]
+			break
+		}
+	}
+	return filter, err
+}
+
+// normalizeDomain also takes a pasted URL, or a host with its port.
+func normalizeDomain(text string) (string, error) {
+	_, rest, hasScheme := strings.Cut(text, "://")
+	if !hasScheme {
+		rest = text
+	}
+	if host := catalog.Host("https://" + rest); host != "" {
+		return host, nil
+	}
+	return "", invalidParameter("%q is not a domain", text)
+}
+
+// splitList returns the distinct lower-case words of lists that use commas.
+func splitList(values []string) []string {
+	var words []string
+	for _, value := range values {
+		for word := range strings.SplitSeq(strings.ToLower(value), ",") {
+			if word = strings.TrimSpace(word); word != "" {
+				words = append(words, word)
+			}
+		}
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+}
+
+// oneOfEach checks that each word is one of the allowed values.
+func oneOfEach[T ~string](parameter string, words []string, allowed []T) ([]T, error) {
+	var values []T
+	for _, word := range words {
+		if !slices.Contains(allowed, T(word)) {
+			return nil, invalidParameter("%s must be one of %v, not %q", parameter, allowed, catalog.Clip(word, 100))
+		}
+		values = append(values, T(word))
+	}
+	return values, nil
+}

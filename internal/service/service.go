@@ -1,0 +1,86 @@
+// Package service is all that a caller can do with the registry, whatever the
+// interface. Each method takes the caller, and access.go decides what they may do.
+package service
+
+import (
+	"context"
+	"crypto/sha256"
+	"time"
+
+	"github.com/vouchdex/vouchdex/crawler"
+	"github.com/vouchdex/vouchdex/index"
+	"github.com/vouchdex/vouchdex/internal/projection"
+	"github.com/vouchdex/vouchdex/internal/store"
+	"github.com/vouchdex/vouchdex/verify/key"
+)
+
+// Options are the parts and settings of a [Service].
+type Options struct {
+	Store    *store.Store
+	Index    *index.Index
+	Follower *projection.Follower
+	Crawler  *crawler.Crawler
+	Now      func() time.Time
+
+	// Public lets anyone read and submit.
+	Public bool
+	// PublicURL is where callers reach the registry, without a final slash.
+	PublicURL  string
+	AdminToken string
+	// Submitters are the DIDs that the operator gave a role.
+	Submitters []Submitter
+	// SpoolDir holds an import's files until all have arrived.
+	SpoolDir string
+}
+
+// A Service is safe for concurrent use.
+type Service struct {
+	options    Options
+	store      *store.Store
+	adminToken [sha256.Size]byte
+	signingKey *key.Private
+	strangers  *rateLimiter
+	stopping   chan struct{}
+}
+
+// New returns a service. On a new store it makes the registry's signing key.
+func New(ctx context.Context, options Options) (*Service, error) {
+	signingKey, err := loadSigningKey(ctx, options.Store)
+	return &Service{
+		options:    options,
+		store:      options.Store,
+		adminToken: sha256.Sum256([]byte(options.AdminToken)),
+		signingKey: signingKey,
+		strangers:  newRateLimiter(submissionsPerSecond, submissionBurst),
+		stopping:   make(chan struct{}),
+	}, err
+}
+
+// StopWaiting answers those who wait for a submission with its present state,
+// so that they do not hold up a shutdown. It may be called once.
+func (s *Service) StopWaiting() { close(s.stopping) }
+
+// PublicURL returns the URL at which callers reach the registry.
+func (s *Service) PublicURL() string { return s.options.PublicURL }
+
+// Ready returns an error until searches are being answered.
+func (s *Service) Ready() error {
+	if !s.options.Follower.Ready() {
+		return refuse(Unavailable, "not_ready", "the search index is being built; try again shortly")
+	}
+	return nil
+}
+
+// startupPatience is how long a search waits for an index that is being built.
+const startupPatience = 20 * time.Second
+
+// awaitIndex keeps a half-built index from giving a wrong answer.
+func (s *Service) awaitIndex(ctx context.Context) error {
+	if s.Ready() == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, startupPatience)
+	defer cancel()
+	_ = s.options.Follower.Sync(ctx) // Ready tells how that went
+	return s.Ready()
+}

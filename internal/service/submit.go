@@ -1,0 +1,152 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/crawler"
+	"github.com/vouchdex/vouchdex/internal/store"
+)
+
+const (
+	// resubmitGap is the least time between two visits to one target for
+	// anyone but an admin. It is short, as a publisher may be trying a fix.
+	resubmitGap = 5 * time.Second
+	// maxHostBacklog and maxBacklog are how many submissions may wait for one
+	// host, and in all, before only an admin's are taken.
+	maxHostBacklog = 200
+	maxBacklog     = 20_000
+	// maxWait outlasts the longest visit.
+	maxWait = 3 * time.Minute
+)
+
+// A Submit asks the registry to crawl a target and list what it finds.
+type Submit struct {
+	// Target is a domain, URL, DID or handle.
+	Target string
+	Listing
+	// Wait holds the answer until the entries are searchable.
+	Wait bool
+}
+
+// Submit queues a crawl. Submitting a target again refreshes its entries.
+func (s *Service) Submit(ctx context.Context, caller Caller, submit Submit) (catalog.Submission, error) {
+	claim, err := s.claim(caller, submit.Listing)
+	if err != nil {
+		return catalog.Submission{}, err
+	}
+	// A signed request was counted before its signature was checked.
+	if caller.Role < Admin && caller.DID == "" {
+		if err := s.strangers.allow(caller.Address, s.options.Now()); err != nil {
+			return catalog.Submission{}, err
+		}
+	}
+	submission, err := s.enqueue(ctx, caller, submit.Target, claim)
+	if err != nil || !submit.Wait {
+		return submission, err
+	}
+	return s.Submission(ctx, caller, submission.ID, true)
+}
+
+// Seed queues a crawl of a target that the operator named at start-up. Unlike a
+// submission, it does not bring back a listing that someone removed.
+func (s *Service) Seed(ctx context.Context, target string) (catalog.Submission, error) {
+	return s.enqueue(ctx, Caller{Role: Admin}, target, store.Claim{Visibility: catalog.VisibleToAll, Standing: true})
+}
+
+func (s *Service) enqueue(ctx context.Context, caller Caller, text string, claim store.Claim) (submission catalog.Submission, err error) {
+	target, err := crawler.ParseTarget(text)
+	if err != nil {
+		return submission, refuse(Invalid, "invalid_target", "%v", err)
+	}
+	id := store.NewSubmissionID(s.options.Now())
+	err = s.store.Update(ctx, func(tx *store.Tx) error {
+		job := store.Job{
+			Lane: store.SubmissionLane, Host: target.Host(), ID: id, NotBefore: tx.Now(),
+			Target: target.String(), AllowPrivate: caller.mayReachPrivate(), Claim: claim,
+		}
+		if caller.Role < Admin {
+			if waiting, ok := pace(tx, &job, caller); ok {
+				submission = waiting
+				return nil
+			}
+			if err := checkBacklog(tx, job.Host); err != nil {
+				return err
+			}
+		}
+		submission = catalog.Submission{
+			ID: id, URL: job.Target, Status: catalog.SubmissionQueued, Entries: []catalog.ID{}, Findings: []catalog.Finding{},
+			Submitter: caller.DID, Team: claim.Team, CreatedAt: tx.Now(),
+		}
+		tx.PutSubmission(submission)
+		tx.Enqueue(job)
+		return nil
+	})
+	return submission, err
+}
+
+// pace delays a job until resubmitGap after the last one like it. If that one
+// has yet to start, it will do for both, and pace returns it.
+func pace(tx *store.Tx, job *store.Job, caller Caller) (waiting catalog.Submission, ok bool) {
+	name := fmt.Sprintf("submission %q %v %t %q", job.Target, job.Claim, job.AllowPrivate, caller.DID)
+	if last, recent := tx.Mark(name); recent {
+		if starts := last.Until.Add(-resubmitGap); starts.After(tx.Now()) {
+			return tx.Submission(last.Value)
+		}
+		job.NotBefore = last.Until
+	}
+	tx.PutMark(name, store.Mark{Value: job.ID, Until: job.NotBefore.Add(resubmitGap)})
+	return waiting, false
+}
+
+func checkBacklog(tx *store.Tx, host string) error {
+	if tx.Backlog(store.SubmissionLane, host, maxHostBacklog) == maxHostBacklog {
+		return refuse(RateLimited, "queue_full", "%d submissions already wait for %s; try again later", maxHostBacklog, host)
+	}
+	if tx.Backlog(store.SubmissionLane, "", maxBacklog) == maxBacklog {
+		return refuse(RateLimited, "queue_full", "%d submissions already wait; try again later", maxBacklog)
+	}
+	return nil
+}
+
+// Submission returns a submission. With wait, it first waits a few minutes for
+// the crawl to end. The entries that it names are searchable.
+func (s *Service) Submission(ctx context.Context, caller Caller, id string, wait bool) (catalog.Submission, error) {
+	if err := s.Admit(caller); err != nil {
+		return catalog.Submission{}, err
+	}
+	patience, cancel := context.WithTimeout(ctx, maxWait)
+	defer cancel()
+	for {
+		committed := s.store.Committed()
+		submission, err := s.readSubmission(ctx, caller, id)
+		switch {
+		case err != nil:
+			return submission, err
+		case submission.Status != catalog.SubmissionQueued:
+			return submission, s.options.Follower.Sync(ctx)
+		case !wait || errors.Is(patience.Err(), context.DeadlineExceeded):
+			return submission, nil
+		}
+		select {
+		case <-committed:
+		case <-patience.Done():
+		case <-s.stopping:
+			return submission, nil
+		}
+	}
+}
+
+func (s *Service) readSubmission(ctx context.Context, caller Caller, id string) (submission catalog.Submission, err error) {
+	err = s.store.View(ctx, func(tx *store.Tx) error {
+		var ok bool
+		if submission, ok = tx.Submission(id); !ok || submission.Team != "" && !caller.manages(submission.Team) {
+			return refuse(NotFound, "submission_not_found", "no submission has this id; they are kept for a week")
+		}
+		return nil
+	})
+	return submission, err
+}

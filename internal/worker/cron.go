@@ -1,0 +1,59 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/robfig/cron/v3"
+)
+
+// A Schedule is a cron expression, or a descriptor such as "@every 1m".
+type Schedule struct{ cron.Schedule }
+
+// ParseSchedule reads a [Schedule].
+func ParseSchedule(text string) (Schedule, error) {
+	text = strings.TrimSpace(text)
+	// The parser panics on a time zone with nothing after it.
+	if strings.Contains(text, "TZ=") && !strings.Contains(text, " ") {
+		return Schedule{}, fmt.Errorf("the schedule %q has a time zone but no times", text)
+	}
+	schedule, err := cron.ParseStandard(text)
+	if err != nil {
+		return Schedule{}, fmt.Errorf(`%q is not a schedule such as "@every 5m" or "0 3 * * *": %w`, text, err)
+	}
+	return Schedule{schedule}, nil
+}
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (s *Schedule) UnmarshalText(text []byte) (err error) {
+	*s, err = ParseSchedule(string(text))
+	return err
+}
+
+// A Task is work to repeat. Tasks only enqueue and tidy: what is slow goes
+// through the queue, where it is leased.
+type Task struct {
+	Name     string
+	Schedule cron.Schedule
+	Run      func(context.Context) error
+}
+
+// RunTasks runs each task on its schedule until ctx ends. A task never overlaps
+// itself, and one that panics runs again next time.
+func RunTasks(ctx context.Context, log *slog.Logger, tasks ...Task) {
+	logger := cron.PrintfLogger(slog.NewLogLogger(log.Handler(), slog.LevelError))
+	// In the other order, a panic would leave the task marked as running for good.
+	scheduler := cron.New(cron.WithLogger(logger), cron.WithChain(cron.SkipIfStillRunning(logger), cron.Recover(logger)))
+	for _, task := range tasks {
+		scheduler.Schedule(task.Schedule, cron.FuncJob(func() {
+			if err := task.Run(ctx); err != nil && ctx.Err() == nil {
+				log.Error(task.Name, "error", err)
+			}
+		}))
+	}
+	scheduler.Start()
+	<-ctx.Done()
+	<-scheduler.Stop().Done()
+}

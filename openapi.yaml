@@ -1,0 +1,707 @@
+openapi: 3.0.3
+info:
+  title: Vouchdex
+  version: 1.0.0
+  description: |
+    A search engine and registry for AI agents. An entry keeps apart what its publisher claims,
+    what the registry proved (`identity`) and what it observed (`reputation`).
+
+    A private registry answers only `/healthz` and `/readyz` without a token. A public one lets
+    anyone read and submit. An entry that the caller may not see is a 404. Errors are RFC 9457
+    problem documents with a stable `code`. Lists are never `null`.
+  license: {name: Apache-2.0}
+servers:
+  - url: /
+security:
+  - token: []
+  - {}
+tags:
+  - {name: Agents, description: Find agents and read their entries.}
+  - {name: Identity, description: What was proved about a publisher.}
+  - {name: Listing, description: Put agents into the catalog and take them out.}
+  - {name: Operations, description: Run the registry.}
+
+paths:
+  /v1/search:
+    get:
+      operationId: search
+      tags: [Agents]
+      summary: Search by task, skill or name
+      description: Results come best first. `total` may stop counting at 1,000 unless facets are asked for.
+      parameters:
+        - name: q
+          in: query
+          description: Any text, up to 16 KiB; no character has a special meaning. Without it this is a listing.
+          schema: {type: string}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/ProtocolFilter"
+        - $ref: "#/components/parameters/IdentityFilter"
+        - $ref: "#/components/parameters/MinReputation"
+        - $ref: "#/components/parameters/TagFilter"
+        - $ref: "#/components/parameters/CapabilityFilter"
+        - $ref: "#/components/parameters/DomainFilter"
+        - $ref: "#/components/parameters/Facets"
+      responses:
+        "200": {$ref: "#/components/responses/ResultPage"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/agents:
+    get:
+      operationId: listAgents
+      tags: [Agents]
+      summary: List agents in order of id
+      description: "`total` is exact."
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/ProtocolFilter"
+        - $ref: "#/components/parameters/IdentityFilter"
+        - $ref: "#/components/parameters/MinReputation"
+        - $ref: "#/components/parameters/TagFilter"
+        - $ref: "#/components/parameters/CapabilityFilter"
+        - $ref: "#/components/parameters/DomainFilter"
+        - $ref: "#/components/parameters/Facets"
+      responses:
+        "200": {$ref: "#/components/responses/ResultPage"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/agents/{id}:
+    parameters:
+      - $ref: "#/components/parameters/AgentID"
+    get:
+      operationId: getAgent
+      tags: [Agents]
+      summary: Read an entry
+      responses:
+        "200":
+          description: The entry.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Entry"}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: removeAgent
+      tags: [Listing]
+      summary: Withdraw a listing
+      description: For an admin, or a publisher of the team. A tombstone keeps the entry's history.
+      parameters:
+        - name: team
+          in: query
+          description: Needed only where the caller sees several listings. Empty names the catalog's own.
+          allowEmptyValue: true
+          schema: {type: string}
+          x-go-type-skip-optional-pointer: false
+      responses:
+        "204": {description: "The listing is gone, from searches too."}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/agents/{id}/source:
+    parameters:
+      - $ref: "#/components/parameters/AgentID"
+    get:
+      operationId: getAgentSource
+      tags: [Agents]
+      summary: Read the descriptor that an entry came from
+      responses:
+        "200":
+          description: The bytes that were served, unless credentials had to be removed from them.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/agents/{id}/identity:
+    parameters:
+      - $ref: "#/components/parameters/AgentID"
+    get:
+      operationId: getAgentIdentity
+      tags: [Identity]
+      summary: Read what was proved of an entry
+      parameters:
+        - $ref: "#/components/parameters/Signed"
+      responses:
+        "200":
+          description: The identity, with its evidence and key history.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/KeyIdentity"}
+            application/jose:
+              schema: {$ref: "#/components/schemas/IdentityStatement"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/identity:
+    get:
+      operationId: lookUpIdentity
+      tags: [Identity]
+      summary: Look up a URL, domain, DID or key
+      description: >-
+        Only what was proved counts. An entry that merely claims a DID, or names an endpoint on
+        another site, is not found by it. A domain includes its subdomains.
+      parameters:
+        - name: subject
+          in: query
+          required: true
+          description: A descriptor's or endpoint's URL, a domain, a DID, an RFC 7638 key thumbprint or an agent id.
+          schema: {type: string}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Signed"
+      responses:
+        "200":
+          description: The entries that the subject names, if any.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/IdentityPage"}
+            application/jose:
+              schema: {$ref: "#/components/schemas/IdentityStatement"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /.well-known/jwks.json:
+    get:
+      operationId: getKeySet
+      tags: [Identity]
+      summary: Read the keys under which the registry signs
+      responses:
+        "200":
+          description: A JSON Web Key Set.
+          content:
+            application/json:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/submissions:
+    post:
+      operationId: submit
+      tags: [Listing]
+      summary: Ask the registry to crawl a target
+      description: >-
+        The registry fetches the descriptor itself. Submitting again refreshes it. The request may
+        be signed with a DID (RFC 9421), which names the submitter and grants only what the
+        settings give that DID.
+      parameters:
+        - $ref: "#/components/parameters/Wait"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/SubmissionRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/SubmissionState"}
+        "202": {$ref: "#/components/responses/SubmissionState"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/submissions/{id}:
+    get:
+      operationId: getSubmission
+      tags: [Listing]
+      summary: See how far a submission has come
+      description: Submissions are kept for a week.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/Wait"
+      responses:
+        "200": {$ref: "#/components/responses/SubmissionState"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/imports:
+    post:
+      operationId: importFiles
+      tags: [Listing]
+      summary: Import files of descriptors
+      description: >-
+        For an admin. A file's name gives its format: JSON, JSON Lines or YAML. The answer ends
+        once the entries are searchable. If the upload breaks off, nothing is imported.
+      parameters:
+        - {name: team, in: query, schema: {type: string}}
+        - {name: visibility, in: query, schema: {$ref: "#/components/schemas/Visibility"}}
+        - name: progress
+          in: query
+          description: Answer with a line of JSON for each step of the work.
+          schema: {type: boolean}
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                file: {type: array, items: {type: string, format: binary}}
+      responses:
+        "200":
+          description: What the import did.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ImportReport"}
+            application/x-ndjson:
+              schema: {$ref: "#/components/schemas/ImportEvent"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /healthz:
+    get:
+      operationId: health
+      tags: [Operations]
+      summary: Check that the process is up
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/OK"}
+
+  /readyz:
+    get:
+      operationId: ready
+      tags: [Operations]
+      summary: Check that searches are being answered
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/OK"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /openapi.yaml:
+    get:
+      operationId: getSpecification
+      tags: [Operations]
+      summary: Read this document
+      responses:
+        "200":
+          description: The API's specification.
+          content:
+            application/yaml:
+              schema: {type: object}
+        default: {$ref: "#/components/responses/Failure"}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  parameters:
+    AgentID:
+      name: id
+      in: path
+      required: true
+      description: An entry's id, or one that it had before it moved.
+      schema: {$ref: "#/components/schemas/ID"}
+    Limit:
+      name: limit
+      in: query
+      schema: {type: integer, minimum: 1, maximum: 100, default: 10}
+      x-go-type-skip-optional-pointer: false
+    Cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the previous page of the same request.
+      schema: {type: string}
+    ProtocolFilter:
+      name: protocol
+      in: query
+      description: Any of these protocols. Repeat it, or use commas.
+      schema: {type: array, items: {type: string}}
+    IdentityFilter:
+      name: identity
+      in: query
+      description: The lowest identity level to accept.
+      schema: {$ref: "#/components/schemas/Level"}
+    MinReputation:
+      name: min_reputation
+      in: query
+      description: The lowest `reputation.score` to accept.
+      schema: {type: number, format: double, minimum: 0, maximum: 1}
+    TagFilter:
+      name: tag
+      in: query
+      description: All of these tags, on the agent or its skills, in any letter case.
+      schema: {type: array, items: {type: string}}
+    CapabilityFilter:
+      name: capability
+      in: query
+      description: All of these capabilities. Repeat it, or use commas.
+      schema: {type: array, items: {type: string}}
+    DomainFilter:
+      name: domain
+      in: query
+      description: Served from any of these domains, or from a subdomain of one.
+      schema: {type: array, items: {type: string}}
+    Facets:
+      name: facets
+      in: query
+      description: >-
+        Count the 20 commonest values, over all pages, of `protocol`, `identity`, `signature`,
+        `tag`, `capability` or `domain`. Repeat it, use commas, or say `all`.
+      schema: {type: array, items: {type: string}}
+    Wait:
+      name: wait
+      in: query
+      description: Answer once the crawl has ended and its entries are searchable, or after three minutes.
+      schema: {type: boolean}
+    Signed:
+      name: signed
+      in: query
+      description: "Answer with a JWS that can be checked offline, as `Accept: application/jose` also does."
+      schema: {type: boolean}
+
+  responses:
+    ResultPage:
+      description: A page of results.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Page"}
+    SubmissionState:
+      description: The submission. Status 202 means that it is still queued.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Submission"}
+    OK:
+      description: All is well.
+      content:
+        text/plain:
+          schema: {type: string}
+    Failure:
+      description: The request failed.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+
+  schemas:
+    ID:
+      x-go-type: catalog.ID
+      type: string
+      description: Comes from where an entry is published, never from what it says.
+      example: 4bq7kzxw2mhd6ycn3tva5rfe
+    Digest:
+      x-go-type: catalog.Digest
+      type: string
+      description: Names a revision, which covers all that a consumer relies on.
+      pattern: "^sha256:[0-9a-f]{64}$"
+    Protocol:
+      x-go-type: catalog.Protocol
+      type: string
+      enum: [a2a, mcp, anp]
+    Level:
+      x-go-type: catalog.Level
+      type: string
+      description: How much is known of a publisher, rising.
+      enum: [none, attested, domain, signed, pinned]
+    Signature:
+      x-go-type: catalog.Signature
+      type: string
+      enum: [valid, partial, invalid, untrusted-key, key-not-found, unsupported-alg, unsigned, malformed]
+    Visibility:
+      x-go-type: catalog.Visibility
+      type: string
+      description: Who sees a listing. A new one is visible to all; one that exists stays as it is.
+      enum: [all, team]
+    Strings:
+      type: array
+      items: {type: string}
+
+    Entry:
+      x-go-type: catalog.Entry
+      type: object
+      required: [id, protocol, url, revision, name, description, endpoints, skills, tags, capabilities, authentication, packages, identity, reputation, findings]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        protocol: {$ref: "#/components/schemas/Protocol"}
+        url: {type: string, description: Where the descriptor was read. Empty for an import.}
+        revision: {$ref: "#/components/schemas/Digest"}
+        version: {type: string, description: The publisher's own label.}
+        name: {type: string}
+        title: {type: string, description: "A name for people, where `name` is an identifier."}
+        description: {type: string}
+        instructions: {type: string, description: What an MCP server asks clients to tell the model.}
+        provider:
+          type: object
+          properties: {name: {type: string}, url: {type: string}}
+        website: {type: string}
+        repository: {type: string}
+        did: {type: string, description: "The DID that the descriptor claims. It is proved only when `identity.did` repeats it."}
+        endpoints: {$ref: "#/components/schemas/Endpoints"}
+        skills: {type: array, items: {$ref: "#/components/schemas/Skill"}}
+        resources:
+          type: array
+          items:
+            type: object
+            properties: {name: {type: string}, description: {type: string}, url: {type: string}}
+        tags: {$ref: "#/components/schemas/Strings"}
+        capabilities: {$ref: "#/components/schemas/Strings"}
+        authentication: {type: array, items: {$ref: "#/components/schemas/Authentication"}}
+        packages: {type: array, items: {$ref: "#/components/schemas/Package"}}
+        identity: {$ref: "#/components/schemas/Identity"}
+        reputation: {$ref: "#/components/schemas/Reputation"}
+        findings: {$ref: "#/components/schemas/Findings"}
+        aliases: {$ref: "#/components/schemas/Strings"}
+        first_seen: {type: string, format: date-time}
+        changed_at: {type: string, format: date-time}
+    Endpoints:
+      x-go-type: "[]catalog.Endpoint"
+      type: array
+      description: "In order of preference, signed ones first."
+      items:
+        type: object
+        required: [url, binding, signed]
+        additionalProperties: false
+        properties:
+          url: {type: string}
+          binding: {type: string, example: JSONRPC}
+          protocol_version: {type: string}
+          tenant: {type: string, description: An A2A routing key that every request must repeat.}
+          signed: {type: boolean, description: A key that counts for the entry signed it.}
+          foreign: {type: boolean, description: It lies outside the registrable domain that served the descriptor.}
+    Skill:
+      x-go-type: catalog.Skill
+      type: object
+      description: An A2A skill, an MCP tool or a method of an ANP interface.
+      required: [id, name, description]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        name: {type: string}
+        description: {type: string}
+        tags: {$ref: "#/components/schemas/Strings"}
+        examples: {$ref: "#/components/schemas/Strings"}
+        input_modes: {$ref: "#/components/schemas/Strings"}
+        output_modes: {$ref: "#/components/schemas/Strings"}
+        input_schema: {description: A JSON Schema.}
+        output_schema: {description: A JSON Schema.}
+        annotations: {type: object}
+    Authentication:
+      x-go-type: catalog.Authentication
+      type: object
+      required: [type, required, signed]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        type: {type: string, enum: [api-key, http, oauth2, openid-connect, mutual-tls, did-wba, other]}
+        scheme: {type: string, example: bearer}
+        in: {type: string, example: header}
+        parameter: {type: string, example: X-Api-Key}
+        urls: {$ref: "#/components/schemas/Strings"}
+        scopes: {$ref: "#/components/schemas/Strings"}
+        required: {type: boolean}
+        signed: {type: boolean}
+    Package:
+      x-go-type: catalog.Package
+      type: object
+      description: A way to run an MCP server locally.
+      required: [registry, identifier]
+      additionalProperties: false
+      properties:
+        registry: {type: string, example: oci}
+        registry_url: {type: string}
+        identifier: {type: string}
+        version: {type: string}
+        sha256: {type: string}
+        transport: {type: string}
+        runtime: {type: string}
+        runtime_arguments: {$ref: "#/components/schemas/Strings"}
+        arguments: {$ref: "#/components/schemas/Strings"}
+        environment: {$ref: "#/components/schemas/Strings"}
+    Findings:
+      x-go-type: "[]catalog.Finding"
+      type: array
+      items:
+        type: object
+        required: [code, severity, message, fix]
+        additionalProperties: false
+        properties:
+          code: {type: string, description: "Stable, for programs."}
+          severity: {type: string, enum: [error, warning, info]}
+          message: {type: string, description: What was seen. It may quote a publisher's text.}
+          fix: {type: string}
+          source: {type: string, description: "The URL, or the file and line."}
+
+    Identity:
+      x-go-type: catalog.Identity
+      type: object
+      required: [level, domain, signature]
+      properties:
+        level: {$ref: "#/components/schemas/Level"}
+        domain: {type: string, description: The host that served the descriptor. Empty for an import.}
+        signature: {$ref: "#/components/schemas/Signature"}
+        did: {type: string, description: The DID that a proof tied to this entry.}
+        uncovered:
+          type: array
+          description: JSON pointers to the served members that a good signature leaves out.
+          items: {type: string}
+        evidence:
+          type: array
+          description: The check of each signature. A search result leaves it out.
+          items:
+            type: object
+            required: [result]
+            additionalProperties: false
+            properties:
+              result: {$ref: "#/components/schemas/Signature"}
+              algorithm: {type: string}
+              key_id: {type: string}
+              thumbprint: {type: string}
+              key_source: {type: string, enum: [pinned, same-origin, other-origin, embedded]}
+              key_url: {type: string}
+              form: {type: string, description: The payload form or proof recipe that verified.}
+        checked_at: {type: string, format: date-time}
+    KeyIdentity:
+      x-go-type: catalog.KeyIdentity
+      allOf:
+        - $ref: "#/components/schemas/Identity"
+        - type: object
+          required: [key_history]
+          properties:
+            key_history:
+              type: array
+              description: "The latest 100 changes in the keys that sign the entry, oldest first."
+              items:
+                type: object
+                required: [kind, keys, previous, signature, revision, observed_at]
+                additionalProperties: false
+                properties:
+                  kind: {type: string, enum: [first-seen, rotated, replaced, withdrawn, restored]}
+                  keys: {$ref: "#/components/schemas/Strings"}
+                  previous: {$ref: "#/components/schemas/Strings"}
+                  signature: {$ref: "#/components/schemas/Signature"}
+                  revision: {$ref: "#/components/schemas/Digest"}
+                  observed_at: {type: string, format: date-time}
+    IdentityPage:
+      x-go-type: catalog.IdentityPage
+      type: object
+      required: [results, total, next_cursor]
+      additionalProperties: false
+      properties:
+        results:
+          type: array
+          items:
+            type: object
+            required: [id, protocol, name, url, revision, endpoints, identity]
+            additionalProperties: false
+            properties:
+              id: {$ref: "#/components/schemas/ID"}
+              protocol: {$ref: "#/components/schemas/Protocol"}
+              name: {type: string}
+              url: {type: string}
+              revision: {$ref: "#/components/schemas/Digest"}
+              endpoints: {$ref: "#/components/schemas/Endpoints"}
+              identity: {$ref: "#/components/schemas/KeyIdentity"}
+        total: {type: integer}
+        next_cursor: {type: string}
+    IdentityStatement:
+      type: string
+      description: >-
+        A compact JWS of type `identity-statement+jwt` under a key in `/.well-known/jwks.json`. Its
+        claims are those of an IdentityPage, with `iss`, `sub`, `iat` and an `exp` one hour on.
+
+    Reputation:
+      x-go-type: catalog.Reputation
+      type: object
+      required: [score, rating, outcomes, availability]
+      additionalProperties: false
+      properties:
+        score: {type: number, description: "`outcomes.score` × `availability.value`: a cautious estimate that a task sent now succeeds."}
+        rating: {type: string, enum: [unrated, provisional, rated]}
+        outcomes:
+          type: object
+          required: [score]
+          properties: {score: {type: number}}
+        availability:
+          type: object
+          required: [value, state]
+          properties:
+            value: {type: number}
+            state: {type: string, enum: [up, auth, broken, down, unknown]}
+
+    Page:
+      x-go-type: catalog.Page
+      type: object
+      required: [results, total, next_cursor]
+      additionalProperties: false
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/Result"}}
+        total: {type: integer}
+        facets:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: object
+              required: [value, count]
+              properties: {value: {type: string}, count: {type: integer}}
+        next_cursor: {type: string, description: Empty on the last page.}
+    Result:
+      x-go-type: catalog.Result
+      type: object
+      description: A short entry. Long text is cut, and lists stop at 20 items.
+      required: [id, protocol, name, description, url, revision, endpoints, tags, capabilities, identity, skill_count, reputation, relevance, skills]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/ID"}
+        protocol: {$ref: "#/components/schemas/Protocol"}
+        name: {type: string}
+        title: {type: string}
+        description: {type: string}
+        url: {type: string}
+        revision: {$ref: "#/components/schemas/Digest"}
+        version: {type: string}
+        endpoints: {$ref: "#/components/schemas/Endpoints"}
+        tags: {$ref: "#/components/schemas/Strings"}
+        capabilities: {$ref: "#/components/schemas/Strings"}
+        identity: {$ref: "#/components/schemas/Identity"}
+        skill_count: {type: integer}
+        reputation: {$ref: "#/components/schemas/Reputation"}
+        relevance: {type: number, description: "How well the text matches, from 0 to 1. It says nothing of trust, and is 0 in a listing."}
+        skills:
+          type: array
+          description: Up to five matching skills, best first. In a listing, the first five.
+          items: {$ref: "#/components/schemas/Skill"}
+
+    SubmissionRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        url: {type: string, description: "A domain, URL, DID or handle.", example: agent.example}
+        agentDescriptionUrl: {type: string, description: "What some ANP clients send in place of `url`."}
+        team: {type: string}
+        visibility: {$ref: "#/components/schemas/Visibility"}
+    Submission:
+      x-go-type: catalog.Submission
+      type: object
+      required: [id, url, status, entries, findings, created_at]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        url: {type: string}
+        status: {type: string, enum: [queued, done, failed], description: It is done when it listed at least one entry.}
+        entries: {type: array, items: {$ref: "#/components/schemas/ID"}}
+        findings: {$ref: "#/components/schemas/Findings"}
+        submitter: {type: string, description: The DID that signed the request.}
+        team: {type: string}
+        created_at: {type: string, format: date-time}
+    ImportReport:
+      x-go-type: catalog.ImportReport
+      type: object
+      required: [documents, read, entries, added, updated, unchanged, refused, broken, findings]
+      additionalProperties: false
+      properties:
+        documents: {type: integer, description: The descriptors in the files.}
+        read: {type: integer, description: How many of them have been dealt with.}
+        entries: {type: integer, description: "The distinct entries: `added` + `updated` + `unchanged`."}
+        added: {type: integer}
+        updated: {type: integer}
+        unchanged: {type: integer}
+        refused: {type: integer, description: The documents and files that gave no entry.}
+        broken: {type: integer, description: "Those of the refused that could not be read at all: truncated, not JSON, too large or too deep."}
+        findings: {$ref: "#/components/schemas/Findings"}
+        omitted_findings: {type: integer, description: The findings beyond the first thousand.}
+    ImportEvent:
+      x-go-type: catalog.ImportEvent
+      type: object
+      description: A line has one of these. The last has `result` or `problem`.
+      properties:
+        progress: {$ref: "#/components/schemas/ImportReport"}
+        result: {$ref: "#/components/schemas/ImportReport"}
+        problem: {$ref: "#/components/schemas/Problem"}
+    Problem:
+      x-go-type: catalog.Problem
+      type: object
+      required: [title, status, code, detail]
+      properties:
+        title: {type: string}
+        status: {type: integer}
+        code: {type: string, description: "Stable, for programs.", example: agent_not_found}
+        detail: {type: string}
