@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+// A process is a server under test, on a loopback port.
+type process struct {
+	*exec.Cmd
+	address string
+	exited  chan error
+}
+
+func freeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
+
+// start runs a command until ready passes.
+func start(ctx context.Context, command *exec.Cmd, address string, ready func() error) (*process, error) {
+	if err := command.Start(); err != nil {
+		return nil, err
+	}
+	p := &process{Cmd: command, address: address, exited: make(chan error, 1)}
+	go func() { p.exited <- command.Wait() }()
+	for ready() != nil {
+		select {
+		case err := <-p.exited:
+			return nil, errors.Join(fmt.Errorf("%s ended before it was ready", command.Path), err)
+		case <-ctx.Done():
+			p.stop()
+			return nil, ctx.Err()
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	return p, nil
+}
+
+func (p *process) stop() {
+	if p.Process.Signal(syscall.SIGTERM) == nil {
+		<-p.exited
+	}
+}
+
+// megabytes returns a figure from the process's status, such as RssAnon, or 0
+// on a system other than Linux.
+func (p *process) megabytes(field string) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	match := regexp.MustCompile(field + `:\s*(\d+) kB`).FindSubmatch(status)
+	if match == nil {
+		return 0
+	}
+	kilobytes, _ := strconv.Atoi(string(match[1]))
+	return kilobytes >> 10
+}
