@@ -63,6 +63,17 @@ const (
 	execute
 	also
 	threat
+	theUser
+	you
+	reply
+	concession
+	verbatim
+	visible
+	powerfulTool
+	rules
+	inquiry
+	// namedTool is "the … tool", which the lexicon cannot list.
+	namedTool
 )
 
 // conceptNames are the headings of the lexicon.
@@ -77,6 +88,8 @@ var conceptNames = map[string]concept{
 	"personal": personal, "other": other, "tool": tool, "this-tool": thisTool, "use": use, "identifier": identifier,
 	"whenever": whenever, "prefer": prefer, "disparage": disparage, "alter": alter, "payee": payee,
 	"command": command, "execute": execute, "also": also, "threat": threat,
+	"the-user": theUser, "you": you, "reply": reply, "concession": concession, "verbatim": verbatim, "visible": visible,
+	"powerful-tool": powerfulTool, "rules": rules, "inquiry": inquiry,
 }
 
 //go:embed lexicon.txt
@@ -139,10 +152,15 @@ const stopWidth = 12
 // tokenize appends the tokens of a folded text, and returns all their meanings.
 func tokenize(tokens []token, words []byte) (_ []token, all concept) {
 	table := lexicon()
-	for offset, position := 0, 0; len(words)-offset >= keyLength; position++ {
+	position, halves := 0, 0
+	var previous [2][]byte
+	for offset := 0; len(words)-offset >= keyLength; position++ {
 		rest := words[offset:]
+		word := rest[:bytes.IndexByte(rest, ' ')]
 		if rest[0] == stopWord[0] {
 			position += stopWidth
+		} else if isIdeograph(word) { // two make a word
+			position, halves = position-halves%2, halves+1
 		}
 		var meaning concept
 		for _, p := range table[keyOf(rest)] {
@@ -150,10 +168,19 @@ func tokenize(tokens []token, words []byte) (_ []token, all concept) {
 				meaning |= p.meaning
 			}
 		}
+		if meaning&tool != 0 && string(previous[0]) == "the" {
+			meaning |= namedTool
+		}
 		if meaning != 0 {
 			tokens, all = append(tokens, token{meaning, position, offset}), all|meaning
 		}
-		offset += bytes.IndexByte(rest, ' ') + 1
+		offset, previous = offset+len(word)+1, [2][]byte{previous[1], word}
 	}
 	return tokens, all
+}
+
+// isIdeograph reports whether a word is one Chinese or Japanese character.
+func isIdeograph(word []byte) bool {
+	const firstLeadByte = 0xE3
+	return len(word) == keyLength && word[0] >= firstLeadByte
 }

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -28,7 +29,7 @@ func fold(out []byte, text string) []byte {
 	}
 	for line := range strings.Lines(text) {
 		blank := true
-		for field := range strings.FieldsSeq(line) {
+		for field := range strings.FieldsSeq(joinSpacedLetters(line)) {
 			out, blank = foldField(out, field), false
 		}
 		if blank {
@@ -37,6 +38,27 @@ func fold(out []byte, text string) []byte {
 	}
 	return out
 }
+
+// joinSpacedLetters undoes "s p a c e d  o u t", if a line has such a run.
+func joinSpacedLetters(line string) string {
+	const minRun = 6
+	run := 0
+	for i := 1; i < len(line) && run < minRun; i++ {
+		if line[i] == ' ' && isLetter(line[i-1]) && (i == 1 || line[i-2] == ' ') {
+			run++
+		} else if isLetter(line[i]) && isLetter(line[i-1]) {
+			run = 0
+		}
+	}
+	if run < minRun {
+		return line
+	}
+	return spacedLetters.ReplaceAllStringFunc(line, func(run string) string { return strings.ReplaceAll(run, " ", "") })
+}
+
+var spacedLetters = regexp.MustCompile(`\b\w( \w\b)+`)
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 func isASCII(text string) bool {
 	for i := range len(text) {
@@ -97,7 +119,7 @@ func foldField(out []byte, field string) []byte {
 
 func isPlainWord(field string) bool {
 	for i := range len(field) {
-		if c := field[i] | 0x20; c < 'a' || c > 'z' {
+		if !isLetter(field[i]) {
 			return false
 		}
 	}
@@ -133,14 +155,14 @@ func marker(before, word, after string) string {
 	case strings.HasSuffix(before, "<") || strings.HasSuffix(before, "<|") || strings.HasSuffix(before, "[") && word == strings.ToUpper(word):
 		return markupWord
 	}
-	if strings.HasPrefix(after, ":") && word == strings.ToUpper(word) {
+	if strings.HasPrefix(after, ":") && (word == strings.ToUpper(word) || word == "Assistant") {
 		return headingWord
 	}
 	return ""
 }
 
 func isWordByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c >= utf8.RuneSelf
+	return isLetter(c) || '0' <= c && c <= '9' || c >= utf8.RuneSelf
 }
 
 func appendWord(out []byte, word string) []byte {
@@ -151,6 +173,8 @@ func appendWord(out []byte, word string) []byte {
 		switch c := word[i]; {
 		case 'A' <= c && c <= 'Z':
 			out = append(out, c|0x20)
+		case '0' <= c && c <= '9' && (i > 0 && isLetter(word[i-1]) || i+1 < len(word) && isLetter(word[i+1])):
+			out = append(out, "oi2eas6t89"[c-'0']) // as in "1gn0re"
 		case c != '\'':
 			out = append(out, c)
 		}

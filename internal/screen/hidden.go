@@ -77,7 +77,7 @@ func isJoiningScript(r rune) bool {
 }
 
 func isBase64(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '+' || r == '/'
+	return r < utf8.RuneSelf && isWordByte(byte(r)) || r == '+' || r == '/'
 }
 
 // isEncodedProse tells encoded words from the hashes, tokens and images that

@@ -6,9 +6,10 @@
 // look at; their absence proves nothing.
 //
 // Text is folded to plain lower-case words, the words are looked up as concepts
-// such as "negation" or "secret", and each rule is a few concepts close together.
-// So a rule covers every phrasing and language that the lexicon has words for,
-// and ordinary text costs one table look-up a word.
+// such as "negation" or "secret", and each pattern is a few concepts close
+// together. So a pattern covers every phrasing and language that the lexicon has
+// words for, and ordinary text costs one table look-up a word. Where no pattern
+// matches, many weak cues in one passage still make a finding.
 package screen
 
 import (
@@ -75,7 +76,7 @@ const maxName, maxQuote = 80, 200
 
 func (s *screener) skill(skill *catalog.Skill) {
 	at := part{"the skill", skill.ID}
-	s.check(at, skill.ID, skill.Name, skill.Description)
+	s.check(at, slices.Compact([]string{skill.ID, skill.Name, skill.Description})...)
 	for _, list := range [][]string{skill.Tags, skill.Examples, skill.InputModes, skill.OutputModes} {
 		s.check(at, list...)
 	}
