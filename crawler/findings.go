@@ -48,6 +48,8 @@ var (
 var (
 	badLink = catalog.Rule{Code: "bad_link", Severity: catalog.SeverityWarning,
 		Fix: "Link to descriptions by their HTTPS URLs, keep a collection's pages on one origin, and leave next out of the last."}
+	routeUnchecked = catalog.Rule{Code: "route_unchecked", Severity: catalog.SeverityInfo,
+		Fix: "If an agent is published at this path, submit its URL once it answers. Otherwise answer 404."}
 	emptyCollection = catalog.Rule{Code: "collection_empty", Severity: catalog.SeverityWarning,
 		Fix: "List each agent in items, with the URL of its description as @id."}
 	visitLimit = catalog.Rule{Code: "visit_limit", Severity: catalog.SeverityWarning,

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/fetch"
 	"github.com/vouchdex/vouchdex/internal/mcpclient"
 	"github.com/vouchdex/vouchdex/internal/protocol"
 	"github.com/vouchdex/vouchdex/internal/protocol/mcp"
@@ -78,7 +79,9 @@ func liveFailure(url string, err error) attempt {
 	case errors.Is(err, mcpclient.ErrTemplated):
 		return attempt{outcome: Unusable, why: refused.Saw("%v", err).At(url), absent: true}
 	case !ok:
-		return failedAttempt(url, err)
+		a := failedAttempt(url, err)
+		a.absent = a.failure == fetch.Redirect // as to a home page, which a POST does not follow
+		return a
 	case other.Status == http.StatusNotFound || other.Status == http.StatusGone:
 		return statusAttempt(url, other.Status)
 	default:

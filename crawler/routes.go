@@ -34,7 +34,7 @@ func (v *visit) site(ctx context.Context, root place) Outcome {
 	if (g.outcome == NotFound || g.last.failure == fetch.DNS) && v.tryAsHandle(ctx, root) {
 		return Read
 	}
-	v.findings.Append(g.findings...)
+	v.findings.Append(g.worthReporting()...)
 	if g.outcome == NotFound {
 		v.findings.Append(nothingFound.Saw("nothing is published at %s or %s", strings.Join(siteRoutes, ", "), mcpRoute).At(root.url))
 	}
@@ -62,6 +62,18 @@ func (g *guesses) add(a attempt) {
 	if a.outcome != Read {
 		g.findings = append(g.findings, a.why)
 	}
+}
+
+// worthReporting returns the findings. Some hosts crash on any path that they
+// do not know, which is no error of the agent that was found.
+func (g *guesses) worthReporting() []catalog.Finding {
+	findings := slices.Clone(g.findings)
+	for i, finding := range findings {
+		if g.outcome == Read && finding.Code == unreachable.Code {
+			findings[i] = routeUnchecked.Saw("%s", finding.Message).At(finding.Source)
+		}
+	}
+	return findings
 }
 
 // guess tries routes below a base URL.
@@ -115,7 +127,7 @@ func (v *visit) path(ctx context.Context, p place) Outcome {
 	if a.outcome == Read {
 		return Read
 	}
-	v.findings.Append(cards.findings...)
+	v.findings.Append(cards.worthReporting()...)
 	if cards.outcome == Read {
 		return Read
 	}
@@ -125,7 +137,7 @@ func (v *visit) path(ctx context.Context, p place) Outcome {
 // refresh reads a listed entry's URL, and nothing beside it.
 func (v *visit) refresh(ctx context.Context, p place, listedAs catalog.Protocol) Outcome {
 	s, a := v.readDescriptor(ctx, p)
-	if listedAs == catalog.MCP && a.outcome != Read && !a.final() || listedAs == "" && mayBeEndpoint(p.url, a) {
+	if (listedAs == "" || listedAs == catalog.MCP) && mayBeEndpoint(p.url, a) {
 		a = either(a, v.readLive(ctx, s, true))
 	}
 	return v.report(a)
@@ -140,9 +152,10 @@ func mayBeEndpoint(url string, a attempt) bool {
 }
 
 // either returns the attempt that explains a URL. That is the GET, unless the
-// POST found a server, or an outage behind a 404, or is all that the URL takes.
+// POST found a server, or an outage behind a refused GET, or is all that the URL
+// takes.
 func either(get, post attempt) attempt {
-	if post.outcome == Read || post.outcome == Unreachable && get.outcome == NotFound || get.status == http.StatusMethodNotAllowed {
+	if post.outcome == Read || post.outcome == Unreachable && get.status >= http.StatusBadRequest || get.status == http.StatusMethodNotAllowed {
 		return post
 	}
 	return get

@@ -75,7 +75,7 @@ func TestSplitReportsAFailedRead(t *testing.T) {
 	}
 }
 
-func TestSplitStopsWhenAsked(t *testing.T) {
+func TestSplitStopsWhenAsked(*testing.T) {
 	for name, content := range map[string]string{"f.json": "[{},{},", "f.jsonl": "[{},{}]\n{}", "f.yaml": "a: 1\n---\nb: 2"} {
 		for range crawler.Split(name, strings.NewReader(content)) {
 			break // the runtime panics if Split goes on

@@ -1,6 +1,7 @@
 package crawler
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -59,16 +60,26 @@ var (
 	didSegment = regexp.MustCompile(`^[A-Za-z0-9._%-]+$`)
 )
 
+// settle refuses text whose normal form would not read back as itself, such as
+// a host with invalid UTF-8 or two final dots: targets are stored as text.
+func settle(normalize func(string) (string, error), text string) (string, error) {
+	normal, err := normalize(text)
+	if err != nil {
+		return "", err
+	}
+	if again, err := normalize(normal); err != nil || again != normal {
+		return "", cmp.Or(err, errors.New("the host name or URL is malformed"))
+	}
+	return normal, nil
+}
+
 func parseURL(text string) (Target, error) {
-	address, err := catalog.NormalizeURL(text)
+	address, err := settle(catalog.NormalizeURL, text)
 	if err != nil {
 		return Target{}, err
 	}
 	if protocol.RedactURLs(address) != address {
 		return Target{}, errors.New("the URL must not hold a key or token: it would be stored and shown")
-	}
-	if len(address) > maxTarget {
-		return Target{}, fmt.Errorf("the URL is longer than %d bytes once it is escaped", maxTarget)
 	}
 	target := Target{kind: pathTarget, text: address, host: catalog.Host(address)}
 	if strings.TrimRight(address, "/") == catalog.Origin(address) {
@@ -101,7 +112,7 @@ func parseDID(text string) (Target, error) {
 
 // parseHandle reads alice.example.com, which example.com answers for.
 func parseHandle(text string) (Target, error) {
-	handle, err := catalog.NormalizeHost(strings.TrimSuffix(text, "/"))
+	handle, err := settle(catalog.NormalizeHost, strings.TrimSuffix(text, "/"))
 	if err != nil || catalog.RegistrableDomain(handle) == handle {
 		return Target{}, errors.New("a handle is a name and its provider's domain, such as wba://alice.example.com")
 	}

@@ -30,7 +30,7 @@ func TestParseTarget(t *testing.T) {
 
 func TestParseTargetRefuses(t *testing.T) {
 	for _, text := range []string{
-		"", "two words", "ftp://agent.example", "file:///etc/hosts", "https://", "agent.example:99999",
+		"", "\x9a", "agent.example..", "two words", "ftp://agent.example", "file:///etc/hosts", "https://", "agent.example:99999",
 		"did:", "did:key:z6Mk", "did:wba:", "did:wba:a%2Fb", "did:web:a.example::b", "wba://agent.example",
 		"me:hunter2@agent.example", "https://agent.example/mcp?api_key=hunter2", strings.Repeat("a", 5000),
 	} {

@@ -37,6 +37,8 @@ func TestAbsentRoutesMakeNoNoise(t *testing.T) {
 		"a single-page app":   text("<!doctype html><title>Home</title>"),
 		"an API's one answer": text(`{"status":"ok"}`),
 		"a sign-in wall":      status(http.StatusUnauthorized, "WWW-Authenticate", "Bearer"),
+		"a redirect home":     site{"/": text("<html></html>"), "*": http.RedirectHandler("/", http.StatusFound)},
+		"a static host":       status(http.StatusNotImplemented),
 		"a firewall":          status(http.StatusForbidden),
 	} {
 		t.Run(about, func(t *testing.T) {
@@ -47,6 +49,11 @@ func TestAbsentRoutesMakeNoNoise(t *testing.T) {
 			equal(t, "an empty host", append(codes(empty.Findings), string(empty.Outcome)), []string{"nothing_found", "not-found"})
 		})
 	}
+}
+
+func TestAFailingRouteIsNoErrorOfTheAgentThatWasFound(t *testing.T) {
+	result := visit(t, site{cardPath: text(card("Tides")), "/mcp": status(http.StatusInternalServerError)}, "agent.example")
+	equal(t, "outcome and findings", append(codes(result.Findings), string(result.Outcome)), []string{"route_unchecked", "read"})
 }
 
 func TestOneAgentUnderBothFileNamesIsListedOnce(t *testing.T) {

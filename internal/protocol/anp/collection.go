@@ -22,7 +22,7 @@ func IsPage(doc jsondoc.Value) bool { return hasType(doc, "CollectionPage") }
 func ReadPage(doc jsondoc.Value, base string) Page {
 	doc, _ = protocol.Redact(doc, nil)
 	page := Page{Next: protocol.Resolve(base, text(doc, "next"))}
-	for _, item := range protocol.List(get(doc, "items")) {
+	for _, item := range list(get(doc, "items")) {
 		address := text(item, "id")
 		if address == "" || isDID(address) {
 			address = cmp.Or(text(item, "url"), item.Text())

@@ -52,7 +52,7 @@ func addDefinition(r *protocol.Reading, definition jsondoc.Value, base string, s
 	if definition.Get("methods").Exists() {
 		binding = "jsonrpc"
 	}
-	for _, server := range definition.Get("servers").Items() {
+	for _, server := range list(definition.Get("servers")) {
 		r.AddEndpoint(catalog.Endpoint{URL: protocol.Resolve(base, text(server, "url")), Binding: binding})
 	}
 }

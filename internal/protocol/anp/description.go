@@ -39,6 +39,13 @@ func get(object jsondoc.Value, names ...string) jsondoc.Value {
 
 func text(object jsondoc.Value, names ...string) string { return protocol.Text(get(object, names...)) }
 
+// list is [protocol.List], cut just past the most of anything that is kept.
+// Each relative URL in it grows by the length of its base when it is resolved.
+func list(v jsondoc.Value) []jsondoc.Value {
+	items := protocol.List(v)
+	return items[:min(len(items), protocol.MaxSkills+1)]
+}
+
 func unprefixed(name string) string { return strings.TrimPrefix(strings.TrimPrefix(name, "@"), "ad:") }
 
 func hasType(object jsondoc.Value, name string) bool {
@@ -78,7 +85,7 @@ func fill(r *protocol.Reading) {
 		r.Profile.DID = ids[i]
 	}
 	r.AddTags(protocol.Texts(get(doc, "tags", "keywords")))
-	readInterfaces(r, protocol.List(get(doc, "interfaces")))
+	readInterfaces(r, list(get(doc, "interfaces")))
 	readResources(r, doc)
 	readSecurity(r, doc)
 }
@@ -86,8 +93,8 @@ func fill(r *protocol.Reading) {
 func readResources(r *protocol.Reading, doc jsondoc.Value) {
 	entity := get(doc, "domainEntity")
 	// "Infomations" is the specification's own spelling.
-	for _, list := range []jsondoc.Value{get(doc, "Infomations", "informations", "Informations"), get(doc, "products"), entity, get(entity, "products")} {
-		for _, item := range protocol.List(list) {
+	for _, offered := range []jsondoc.Value{get(doc, "Infomations", "informations", "Informations"), get(doc, "products"), entity, get(entity, "products")} {
+		for _, item := range list(offered) {
 			r.AddResource(catalog.Resource{
 				Name:        text(item, "name", "title"),
 				Description: text(item, "description"),

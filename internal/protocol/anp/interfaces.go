@@ -45,7 +45,7 @@ func readInterface(r *protocol.Reading, item jsondoc.Value) {
 		Name:        cmp.Or(text(item, "name", "title"), unprefixed(text(item, "type")), binding),
 		Description: get(item, "description").Text(),
 	})
-	if definedInFile[protocol.Squash(binding)] && !negotiates && address != "" && !protocol.Templated(address) {
+	if definedInFile[protocol.Squash(binding)] && !negotiates && standIn != "" && address != "" && !protocol.Templated(address) {
 		r.Links = append(r.Links, protocol.Link{Kind: protocol.DefinitionLink, URL: address, StandIn: standIn})
 	}
 }
