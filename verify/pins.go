@@ -85,14 +85,6 @@ func (k *PinnedKey) UnmarshalYAML(decode func(any) error) error {
 	return k.UnmarshalText(jwk)
 }
 
-// MarshalText returns text that [PinnedKey.UnmarshalText] reads.
-func (k PinnedKey) MarshalText() ([]byte, error) {
-	if k.public != nil {
-		return k.public.JWK().JSON(), nil
-	}
-	return []byte(k.thumbprint), nil
-}
-
 // Validate returns an error that names the first pin that cannot work.
 func (pins Pins) Validate() error {
 	for i, pin := range pins {

@@ -64,14 +64,16 @@ func (v Verifier) get(ctx context.Context, url string) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w", url, errOffline)
 	}
 	data, err := v.Documents.Get(ctx, url)
-	switch {
-	case err == nil:
+	if err == nil {
 		return data, nil
-	case errors.Is(err, ErrNotFound):
-		return nil, fmt.Errorf("%s: %w", url, err)
-	default:
-		return nil, fmt.Errorf("%s is %w: %w", url, ErrUnreachable, err)
 	}
+	if !strings.Contains(err.Error(), url) {
+		err = fmt.Errorf("%s: %w", url, err)
+	}
+	if !errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("%w: %w", ErrUnreachable, err)
+	}
+	return nil, err
 }
 
 // mayHold reports whether JSON text can have a member of this name, which is

@@ -26,7 +26,9 @@ type commands struct {
 	Import importCommand `cmd:"" group:"Change the catalog" help:"List the descriptors in files or folders."`
 	Remove removeCommand `cmd:"" group:"Change the catalog" help:"Withdraw a listing."`
 
-	Check checkCommand `cmd:"" group:"Publish an agent" help:"Read and verify a target or a file as a registry would. Needs no server."`
+	Check  checkCommand  `cmd:"" group:"Publish an agent" help:"Read and verify a target or a file as a registry would. Needs no server."`
+	Keygen keygenCommand `cmd:"" group:"Publish an agent" help:"Make a private key to sign with."`
+	Sign   signCommand   `cmd:"" group:"Publish an agent" help:"Sign an A2A card or an ANP description, and write the files to serve."`
 }
 
 // The exit statuses beside 0.
