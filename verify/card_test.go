@@ -95,6 +95,7 @@ func TestCardWithoutAnHTTPSOrigin(t *testing.T) {
 	k := newKey("EdDSA")
 	card, v := must(verify.SignCard(testdata("card.json"), k, keySetURL)), web{keySetURL: verify.KeySet(k)}.verifier()
 	expect(t, cardEntry(verify.Verifier{}, card, ""), "none", "key-not-found", "key_not_fetched")
+	expect(t, cardEntry(verify.Verifier{}, vectorCard("js-no-jku"), ""), "none", "key-not-found", "key_not_fetched")
 	expect(t, cardEntry(v, card, ""), "none", "untrusted-key", "key_untrusted")
 	expect(t, cardEntry(v, card, "http://agent.example/card.json"), "none", "untrusted-key", "key_untrusted")
 	expect(t, cardEntry(v, testdata("card.json"), "http://agent.example/card.json"), "none", "unsigned")

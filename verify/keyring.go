@@ -80,6 +80,8 @@ func (r *keyring) named(ctx context.Context, s jws.Signature) (search func() pla
 		return func() place { return embedded(s) }, true
 	case isHTTPS(r.servedFrom):
 		return func() place { return r.inSet(ctx, catalog.Origin(r.servedFrom)+KeySetPath, s) }, false
+	case r.verifier.Documents == nil:
+		return func() place { return place{err: errOffline} }, false
 	default:
 		return func() place { return place{err: errors.New("it names no jku, and the card has no HTTPS origin")} }, false
 	}
