@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
@@ -61,7 +62,7 @@ func NormalizeHost(host string) (string, error) {
 		return addr.String(), nil
 	}
 	ascii, err := hostNames.ToASCII(strings.TrimSuffix(host, "."))
-	if err != nil || strings.Trim(ascii, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
+	if err != nil || !utf8.ValidString(host) || strings.HasSuffix(ascii, ".") || strings.Trim(ascii, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
 		return "", fmt.Errorf("%q is not a host name", host)
 	}
 	return ascii, nil

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -73,19 +76,35 @@ func Load(path string) (Settings, error) {
 
 func parse(data []byte) (Settings, error) {
 	settings := Default()
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return settings, err
+	err := decode(data, &settings)
+	// Its own text quotes the lines around the fault, which may hold a password.
+	if cause, ok := errors.AsType[yaml.Error](err); ok && cause.GetToken() != nil {
+		return settings, fmt.Errorf("line %d: %s", cause.GetToken().Position.Line, cause.GetMessage())
 	}
-	if err := yaml.UnmarshalWithOptions(data, &settings, yaml.Strict()); err != nil {
-		// Its own text quotes the lines around the fault, which may hold a password.
-		if cause, ok := errors.AsType[yaml.Error](err); ok && cause.GetToken() != nil {
-			return settings, fmt.Errorf("line %d: %s", cause.GetToken().Position.Line, cause.GetMessage())
-		}
+	if err != nil {
 		return settings, err
 	}
 	_, err = settings.GrantedSubmitters()
 	return settings, errors.Join(err, settings.Crawl.validate(), settings.Pins.Validate())
+}
+
+func decode(data []byte, settings *Settings) error {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return err
+	}
+	file, err := parser.ParseBytes(data, 0)
+	if err != nil {
+		return err
+	}
+	switch documents := slices.DeleteFunc(file.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil }); len(documents) {
+	case 0:
+		return nil
+	case 1:
+		return yaml.NodeToValue(documents[0].Body, settings, yaml.Strict())
+	default:
+		return errors.New(`it holds more than one document: remove the "---" between them`)
+	}
 }
 
 func (c Crawl) validate() error {

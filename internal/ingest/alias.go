@@ -24,11 +24,10 @@ func sameSite(a, b string) bool {
 }
 
 // move makes from an alias of to, the place where it is now published. History
-// follows only within a site, and only to a URL that has none of its own:
+// follows only within a site, and only to a URL that is no entry of its own:
 // anyone can redirect to anyone.
 func move(tx *store.Tx, from, to *store.Record) {
-	returning := to.AliasOf == from.ID && to.FirstSeen.Equal(from.FirstSeen)
-	if from.AliasOf == "" && from.Revisions > 0 && sameSite(from.URL, to.URL) && (to.Revisions == 0 || returning) {
+	if from.AliasOf == "" && from.Revisions > 0 && sameSite(from.URL, to.URL) && (to.Revisions == 0 || to.AliasOf == from.ID) {
 		tx.CopyHistory(from.ID, to.ID)
 		heir := *from
 		heir.ID, heir.URL = to.ID, to.URL

@@ -47,6 +47,9 @@ func carrySkills(obs *catalog.Observation, record *store.Record, known catalog.P
 		entry.Profile, entry.Version = known, record.Version
 	} else {
 		entry.Skills, entry.Resources, entry.Instructions = known.Skills, known.Resources, known.Instructions
+		if len(entry.Endpoints) == 0 && entry.Protocol == catalog.ANP { // they are in the linked definitions too
+			entry.Endpoints = known.Endpoints
+		}
 	}
 	// The text that is kept must keep its warnings.
 	entry.Findings = slices.Clone(entry.Findings)

@@ -15,9 +15,14 @@ import (
 // under 30 levels.
 const MaxDepth = 100
 
+// MaxValues limits the values in a document, each of which takes far more
+// memory than its text. A real megabyte of tools has about 50,000.
+const MaxValues = 300_000
+
 // The causes for which a document is refused, beside bad syntax.
 var (
 	ErrTooDeep   = fmt.Errorf("JSON is nested deeper than %d levels", MaxDepth)
+	ErrTooMany   = fmt.Errorf("JSON holds more than %d values", MaxValues)
 	ErrTruncated = errors.New("JSON ends too early: the document is empty or truncated")
 	ErrDuplicate = errors.New("duplicate member")
 )
@@ -34,7 +39,8 @@ type parser struct {
 	decoder jsontext.Decoder
 	// open holds the children of the unfinished containers, so that each
 	// finished one is allocated once, at its exact size.
-	open []Member
+	open   []Member
+	values int
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
@@ -44,7 +50,7 @@ func parse(data []byte, allowDuplicates bool) (Value, error) {
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	p.decoder.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(allowDuplicates))
-	p.open = p.open[:0]
+	p.open, p.values = p.open[:0], 0
 
 	value, err := p.value()
 	if err != nil {
@@ -57,6 +63,9 @@ func parse(data []byte, allowDuplicates bool) (Value, error) {
 }
 
 func (p *parser) value() (Value, error) {
+	if p.values++; p.values > MaxValues {
+		return Value{}, ErrTooMany
+	}
 	token, err := p.decoder.ReadToken()
 	if err != nil {
 		return Value{}, err

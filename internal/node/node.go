@@ -62,8 +62,9 @@ type Options struct {
 
 // A Node is a service and the background work behind it.
 type Node struct {
-	Service *service.Service
-	Worker  *worker.Worker
+	Service  *service.Service
+	Worker   *worker.Worker
+	Follower *projection.Follower
 
 	index      *index.Index
 	stop       context.CancelFunc
@@ -91,7 +92,7 @@ func Start(ctx context.Context, data *Data, options Options) (*Node, error) {
 	}
 	reader := &crawler.Crawler{Fetcher: fetcher, Pins: settings.Pins, Now: data.now}
 	follower := projection.New(records, ix, log)
-	n := &Node{index: ix, Worker: &worker.Worker{
+	n := &Node{index: ix, Follower: follower, Worker: &worker.Worker{
 		Store: records, Crawler: reader, Hosts: settings.Crawl.Hosts, Offline: options.Network.Offline, Log: log,
 		Intervals: ingest.Intervals{Min: settings.Crawl.MinInterval, Max: settings.Crawl.MaxInterval},
 	}}

@@ -37,7 +37,7 @@ func (s *Service) AuthenticateDID(ctx context.Context, request verify.Request, a
 	if err := s.strangers.allow(address, s.options.Now()); err != nil {
 		return Caller{}, err
 	}
-	signer, err := verify.Verifier{Documents: signerDocuments{s}}.Request(ctx, request, s.options.Now())
+	signer, err := verify.Verifier{Documents: signerDocuments{s}, Pins: s.options.Crawler.Pins}.Request(ctx, request, s.options.Now())
 	if err == nil {
 		err = s.store.Update(ctx, func(tx *store.Tx) error { return useOnce(tx, signer) })
 	}

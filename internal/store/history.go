@@ -1,6 +1,7 @@
 package store
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -80,15 +81,23 @@ func (tx *Tx) KeyChanges(id catalog.ID) []catalog.KeyChange {
 	return slices.Collect(rows[catalog.KeyChange](tx, entriesBucket, entryKey(id, keyChangeRow, "")))
 }
 
-// CopyHistory gives the entry to the revisions, key history and source of the
-// entry from, which has moved to its URL.
+// CopyHistory replaces the revisions, key history and source of the entry to
+// with those of the entry from, which has moved to its URL.
 func (tx *Tx) CopyHistory(from, to catalog.ID) {
-	type row struct{ key, value []byte }
-	var copies []row
-	for key, value := range tx.kv.Scan(entriesBucket, []byte(from), entryKey(from, revisionRow, "")) {
-		copies = append(copies, row{append([]byte(to), key[len(from):]...), value})
+	for key := range tx.history(to) {
+		tx.kv.Delete(entriesBucket, []byte(key))
 	}
-	for _, c := range copies {
-		tx.kv.Put(entriesBucket, c.key, c.value)
+	rows := tx.history(from)
+	for _, key := range slices.Sorted(maps.Keys(rows)) {
+		tx.kv.Put(entriesBucket, []byte(string(to)+key[len(from):]), rows[key])
 	}
+}
+
+// history returns all of an entry's rows but its record and listings.
+func (tx *Tx) history(id catalog.ID) map[string][]byte {
+	rows := map[string][]byte{}
+	for key, value := range tx.kv.Scan(entriesBucket, []byte(id), entryKey(id, revisionRow, "")) {
+		rows[string(key)] = value
+	}
+	return rows
 }

@@ -57,6 +57,15 @@ func (w *Worker) QueueAll(ctx context.Context) error {
 	}
 }
 
+// Idle reports whether no job is queued or under way.
+func (w *Worker) Idle(ctx context.Context) (idle bool, err error) {
+	err = w.Store.View(ctx, func(tx *store.Tx) error {
+		idle = tx.Backlog(store.SubmissionLane, "", 1)+tx.Backlog(store.RecrawlLane, "", 1) == 0
+		return nil
+	})
+	return idle, err
+}
+
 // Tidy deletes the rows that have served their time.
 func (w *Worker) Tidy(ctx context.Context) error {
 	return w.inBatches(ctx, func(tx *store.Tx) int {
