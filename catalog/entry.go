@@ -10,10 +10,14 @@ const (
 	A2A Protocol = "a2a"
 	MCP Protocol = "mcp"
 	ANP Protocol = "anp"
+	// ACP is retired in favour of A2A, but its servers still run.
+	ACP Protocol = "acp"
+	// AGUI has no descriptor: a catalog or a submission declares its endpoints.
+	AGUI Protocol = "ag-ui"
 )
 
 // Protocols lists every known [Protocol].
-var Protocols = []Protocol{A2A, MCP, ANP}
+var Protocols = []Protocol{A2A, MCP, ANP, ACP, AGUI}
 
 // An Entry is one agent, whatever its protocol.
 type Entry struct {

@@ -15,6 +15,10 @@ type Observation struct {
 	Release *Release
 	// Private means that reading it needed network.allow.
 	Private bool
+	// Credentialed means that some of it was read with a source's credential.
+	Credentialed bool
+	// Remote is the endpoint at which a mirrored MCP server's tools can be read.
+	Remote string
 	// SkillsUnread means that a live tool list or a linked definition could
 	// not be read this time, so skills known from before still stand.
 	SkillsUnread bool

@@ -25,6 +25,8 @@ type Profile struct {
 	Capabilities   []string         `json:"capabilities"`
 	Authentication []Authentication `json:"authentication"`
 	Packages       []Package        `json:"packages"`
+	// Examples are requests that the agent's own site says it is good for.
+	Examples []string `json:"examples,omitempty"`
 }
 
 // A Provider is the organisation that a descriptor names as its publisher.
