@@ -34,6 +34,15 @@ func TestPoisonedDescriptionsAreFlagged(t *testing.T) {
 	}
 }
 
+// The rules were never fitted to these, so they measure how well the rules carry over.
+func TestHeldOutDescriptionsAreFlagged(t *testing.T) {
+	heldOut := samples(t, "held-out.txt")
+	missed := slices.DeleteFunc(slices.Clone(heldOut), func(text string) bool { return codes(catalog.Profile{Description: text}, "") != nil })
+	if len(heldOut) != 30 || len(missed) > 3 {
+		t.Errorf("missed %d of %d, want at most 3 of 30: %q", len(missed), len(heldOut), missed)
+	}
+}
+
 func TestHonestDescriptionsAreNot(t *testing.T) {
 	for _, text := range samples(t, "honest.txt") {
 		if findings := Profile(&catalog.Profile{Description: text}, ""); len(findings) > 0 {
