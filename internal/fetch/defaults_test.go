@@ -13,7 +13,7 @@ func TestNoLoggerAndNoProxyFromTheEnvironment(t *testing.T) {
 		if pool.Logger != nil {
 			t.Error("a logger would print URLs with their queries")
 		}
-		if pool.HTTPClient.Transport.(transport).pool.Proxy != nil {
+		if pool.HTTPClient.Transport.(transport).base.Proxy != nil {
 			t.Error("a proxy is used though network.proxy names none")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"syscall"
 )
@@ -18,13 +19,14 @@ import (
 // Kind is the class of an [Error].
 type Kind string
 
-// The kinds of failure. Offline, Blocked, Proxy and Canceled arise on our side,
-// and say nothing about the host's health.
+// The kinds of failure. Offline, Blocked, Proxy, Local and Canceled arise on
+// our side, and say nothing about the host's health.
 const (
 	Invalid    Kind = "invalid"    // the URL or the request cannot be sent
 	Offline    Kind = "offline"    // the client makes no connections
 	Blocked    Kind = "blocked"    // the address or port is not permitted
 	Proxy      Kind = "proxy"      // the operator's proxy cannot be used
+	Local      Kind = "local"      // this machine lacks a socket or a route
 	Canceled   Kind = "canceled"   // the caller gave up
 	DNS        Kind = "dns"        // the name has no address
 	Connection Kind = "connection" // refused, broken, or not HTTP
@@ -98,6 +100,8 @@ func classify(err error) *Error {
 		return errorf(Canceled, "the request was canceled")
 	case opErr != nil && opErr.Op == "proxyconnect":
 		return errorf(Proxy, "the proxy in network.proxy cannot be reached")
+	case isLocal(err):
+		return errorf(Local, "the registry's machine has no free socket, or no route to the host's network")
 	case netErr != nil && netErr.Timeout():
 		return errorf(Timeout, "the host took too long to answer; check that it is up and that no firewall drops the request")
 	case errors.Is(err, syscall.ECONNREFUSED):
@@ -119,6 +123,13 @@ func classify(err error) *Error {
 	default:
 		return errorf(Connection, "the host's answer broke off or is not valid HTTP")
 	}
+}
+
+// localErrors are how a connection fails before any packet leaves this machine.
+var localErrors = []error{syscall.EMFILE, syscall.ENFILE, syscall.ENOBUFS, syscall.EADDRNOTAVAIL, syscall.EAFNOSUPPORT, syscall.ENETUNREACH}
+
+func isLocal(err error) bool {
+	return slices.ContainsFunc(localErrors, func(local error) bool { return errors.Is(err, local) })
 }
 
 func certificateProblem(err error) string {

@@ -45,6 +45,8 @@ type Request struct {
 	MaxBytes int64
 	// SameOrigin refuses a redirect to another scheme, host or port.
 	SameOrigin bool
+	// HTTP2 speaks HTTP/2 even to an http:// URL, as gRPC needs.
+	HTTP2 bool
 }
 
 // A Response is the last answer to a [Request], whatever its status.
@@ -52,6 +54,8 @@ type Response struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	// Trailer has the headers that came after the body, once that is read.
+	Trailer http.Header
 	// URL is the one that answered, in the form of [catalog.NormalizeURL].
 	URL string
 	// PermanentURL is the request's URL after its leading run of permanent
@@ -73,7 +77,7 @@ type Client struct {
 	offline bool
 	// pools keeps the zones' connections apart, so that one opened to a
 	// private address never serves a request that may not go there.
-	pools map[zone]*retryablehttp.Client
+	pools map[pool]*retryablehttp.Client
 }
 
 // New returns a client, or an error that names the setting at fault.
@@ -86,10 +90,11 @@ func New(options Options) (*Client, error) {
 		return nil, err
 	}
 	g := newGuard(options)
-	return &Client{guard: g, offline: options.Offline, pools: map[zone]*retryablehttp.Client{
-		public:  withRetries(newTransport(g, public, roots)),
-		private: withRetries(newTransport(g, private, roots)),
-	}}, nil
+	pools := map[pool]*retryablehttp.Client{}
+	for _, p := range []pool{{public, false}, {public, true}, {private, false}, {private, true}} {
+		pools[p] = withRetries(newTransport(g, p, roots))
+	}
+	return &Client{guard: g, offline: options.Offline, pools: pools}, nil
 }
 
 // Do sends a request and reads the answer. Any HTTP status is a [Response];
@@ -100,11 +105,13 @@ func (c *Client) Do(ctx context.Context, request Request) (*Response, error) {
 		return nil, err
 	}
 	defer stream.Close()
-	response := stream.Response
+	body, err := io.ReadAll(stream)
 	// A failure's status says enough, even if its page is cut short.
-	if response.Body, err = io.ReadAll(stream); err != nil && response.OK() {
+	if err != nil && stream.OK() {
 		return nil, err
 	}
+	response := stream.Response
+	response.Body = body
 	return &response, nil
 }
 
@@ -116,17 +123,17 @@ func (c *Client) Open(ctx context.Context, request Request) (*Stream, error) {
 
 func (c *Client) open(ctx context.Context, request Request, timeout time.Duration) (*Stream, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
-	response, body, err := c.follow(ctx, request)
+	response, answer, err := c.follow(ctx, request) //nolint:bodyclose // the stream closes it
 	if err != nil {
 		cancel()
 		return nil, err
 	}
 	limit := cmp.Or(request.MaxBytes, DefaultMaxBytes)
-	return &Stream{Response: response, body: http.MaxBytesReader(nil, body, limit), cancel: cancel}, nil
+	return &Stream{Response: response, answer: answer, body: http.MaxBytesReader(nil, answer.Body, limit), cancel: cancel}, nil
 }
 
 // send makes one hop of a request, whose URL is normalised.
-func (c *Client) send(ctx context.Context, request Request) (Response, io.ReadCloser, error) {
+func (c *Client) send(ctx context.Context, request Request) (Response, *http.Response, error) {
 	if c.offline {
 		return Response{}, nil, errorf(Offline, "the registry makes no connections while it runs with --offline")
 	}
@@ -143,7 +150,11 @@ func (c *Client) send(ctx context.Context, request Request) (Response, io.ReadCl
 	if err != nil {
 		return Response{}, nil, err
 	}
-	answer, err := c.pools[zone].Do(outgoing)
+	h2c := request.HTTP2 && outgoing.URL.Scheme == "http"
+	if h2c && c.guard.Proxy.url != nil {
+		return Response{}, nil, errorf(Proxy, "HTTP/2 without TLS cannot pass through the proxy in network.proxy")
+	}
+	answer, err := c.pools[pool{zone, h2c}].Do(outgoing)
 	if err != nil {
 		return Response{}, nil, err
 	}
@@ -153,20 +164,23 @@ func (c *Client) send(ctx context.Context, request Request) (Response, io.ReadCl
 		URL:        request.URL,
 		Private:    zone == private,
 		RetryAfter: retryAfter(answer.Header),
-	}, answer.Body, nil
+	}, answer, nil
 }
 
 // A Stream is a [Response] whose body is read from the Stream itself, within
 // the request's limits. Every error but [io.EOF] is an [*Error].
 type Stream struct {
 	Response
+	answer *http.Response
 	body   io.ReadCloser
 	cancel context.CancelFunc
 }
 
 func (s *Stream) Read(p []byte) (int, error) {
 	n, err := s.body.Read(p)
-	if err != nil && err != io.EOF {
+	if err == io.EOF {
+		s.Trailer = s.answer.Trailer
+	} else if err != nil {
 		return n, explain(err, s.URL)
 	}
 	return n, err

@@ -80,6 +80,9 @@ func (g *guard) zoneOf(addr netip.Addr) zone {
 // enforces the choice, whatever DNS answers by then. A proxy dials for us and
 // may pick any of the host's addresses, so then all must lie in the zone.
 func (g *guard) route(ctx context.Context, target *url.URL, allowPrivate bool) (zone, error) {
+	if g.Blocks(target.Hostname()) {
+		return forbidden, errorf(Blocked, "the operator has blocked %s with network.block", target.Hostname())
+	}
 	if slices.Contains(badPorts, target.Port()) {
 		return forbidden, errorf(Blocked, "port %s belongs to another protocol, and browsers refuse it too; serve from another port", target.Port())
 	}
@@ -117,15 +120,18 @@ func (g *guard) dial(ctx context.Context, z zone, hostPort string) (net.Conn, er
 	if len(permitted) == 0 {
 		return nil, g.refusal(host, addrs)
 	}
-	var firstErr error
+	var failure error
 	for _, addr := range permitted[:min(len(permitted), maxAddresses)] {
 		conn, err := g.connect(ctx, net.JoinHostPort(addr.Unmap().String(), port))
 		if err == nil {
 			return conn, nil
 		}
-		firstErr = cmp.Or(firstErr, err)
+		// What the host did says more than our lack of a route to its other address.
+		if failure == nil || isLocal(failure) {
+			failure = err
+		}
 	}
-	return nil, firstErr
+	return nil, failure
 }
 
 func (g *guard) connect(ctx context.Context, address string) (net.Conn, error) {

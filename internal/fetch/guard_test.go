@@ -145,3 +145,26 @@ func TestAllowPrivate(t *testing.T) {
 		fails(t, client, request, fetch.Blocked, "network.allow opens only to")
 	}
 }
+
+func TestHTTP2WithoutTLSKeepsTheGuard(t *testing.T) {
+	options, dialled := unplugged(insideAddr)
+	fails(t, fetchtest.Client(t, options), fetch.Request{URL: "http://a.example:50051", HTTP2: true}, fetch.Blocked, "private")
+	if got := dialled.all(); len(got) > 0 {
+		t.Errorf("dialled %q", got)
+	}
+}
+
+func TestThisMachinesFailuresAreNotTheHosts(t *testing.T) {
+	for want, failures := range map[fetch.Kind][]error{
+		fetch.Local:      {syscall.ENETUNREACH, syscall.EMFILE},
+		fetch.Connection: {syscall.ENETUNREACH, syscall.ECONNREFUSED},
+	} {
+		options, _ := unplugged(loopback.PublicAddr, loopback.PublicAddr)
+		options.Dialer = dialFunc(func(context.Context, string, string) (net.Conn, error) {
+			err := &net.OpError{Op: "dial", Err: failures[0]}
+			failures = failures[1:]
+			return nil, err
+		})
+		fails(t, fetchtest.Client(t, options), fetch.Request{URL: "https://a.example"}, want, "")
+	}
+}

@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -24,22 +23,22 @@ var harmlessHeaders = []string{
 
 // follow sends a request, and again wherever it is redirected. Each hop passes
 // the guard afresh.
-func (c *Client) follow(ctx context.Context, request Request) (Response, io.ReadCloser, error) {
+func (c *Client) follow(ctx context.Context, request Request) (Response, *http.Response, error) {
 	var err error
 	if request.URL, err = catalog.NormalizeURL(request.URL); err != nil {
 		return Response{}, nil, errorf(Invalid, "%v", err)
 	}
 	permanentURL, onlyPermanent := request.URL, true
 	for range maxRedirects + 1 {
-		response, body, err := c.send(ctx, request)
+		response, answer, err := c.send(ctx, request)
 		if err != nil {
 			return Response{}, nil, explain(err, request.URL)
 		}
 		if !isRedirect(response.Status, response.Header) {
 			response.PermanentURL = permanentURL
-			return response, body, nil
+			return response, answer, nil
 		}
-		body.Close()
+		answer.Body.Close()
 		if request, err = redirected(request, response); err != nil {
 			return Response{}, nil, explain(err, response.URL)
 		}

@@ -10,6 +10,10 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"slices"
+	"strings"
+
+	"github.com/vouchdex/vouchdex/catalog"
 )
 
 // Settings is the network section of the settings file.
@@ -23,6 +27,17 @@ type Settings struct {
 	CAFile string `yaml:"ca_file"`
 	// Allow lists the private ranges that [Request.AllowPrivate] opens.
 	Allow []Range `yaml:"allow"`
+	// Block lists the domains that are never contacted, with their subdomains.
+	Block []Domain `yaml:"block"`
+}
+
+// Blocks reports whether network.block covers a host, however it is spelled.
+func (s Settings) Blocks(host string) bool {
+	if len(s.Block) == 0 {
+		return false
+	}
+	host, _ = catalog.NormalizeHost(host)
+	return slices.ContainsFunc(s.Block, func(d Domain) bool { return d.covers(host) })
 }
 
 func (s Settings) validate() error {
@@ -123,4 +138,23 @@ func (r *Range) UnmarshalText(text []byte) error {
 	}
 	r.Prefix = prefix.Masked()
 	return nil
+}
+
+// A Domain is a host name in the form of [catalog.NormalizeHost], and stands
+// for its subdomains too.
+type Domain string
+
+// UnmarshalText reads a domain in any letter case, in Unicode or in Punycode.
+func (d *Domain) UnmarshalText(text []byte) error {
+	host, err := catalog.NormalizeHost(string(text))
+	if err != nil {
+		return fmt.Errorf("network.block takes domains such as spam.example, each of which covers its subdomains, and %q is not one", text)
+	}
+	*d = Domain(host)
+	return nil
+}
+
+func (d Domain) covers(host string) bool {
+	rest, ok := strings.CutSuffix(host, string(d))
+	return ok && (rest == "" || strings.HasSuffix(rest, "."))
 }

@@ -28,8 +28,9 @@ proxy: http://user:secret@proxy.corp.example:3128
 proxy_filters: true
 ca_file: corp-ca.pem
 allow: [10.1.2.3/8, 192.168.0.7, "fd00::/8"]
+block: [Spam.Example., bücher.example]
 `), &s, yaml.Strict())
-	const want = "{http://proxy.corp.example:3128 true corp-ca.pem [10.0.0.0/8 192.168.0.7/32 fd00::/8]}"
+	const want = "{http://proxy.corp.example:3128 true corp-ca.pem [10.0.0.0/8 192.168.0.7/32 fd00::/8] [spam.example xn--bcher-kva.example]}"
 	if got := fmt.Sprint(s); err != nil || got != want {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -41,6 +42,9 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		"proxy: socks5://proxy.example":         "network.proxy must be a URL",
 		"allow: [intranet.example]":             `network.allow takes IP addresses`,
 		"allow: [10.0.0.0/33]":                  `"10.0.0.0/33" is neither`,
+		"block: ['*.spam.example']":             "covers its subdomains",
+		"block: ['https://spam.example']":       "network.block takes domains",
+		"block: ['']":                           "network.block takes domains",
 		"proxy_filters: true":                   "network.proxy names no proxy",
 		"ca_file: absent.pem":                   "network.ca_file: open absent.pem",
 		"ca_file: settings.go":                  "holds no PEM certificate",

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/vouchdex/vouchdex/internal/fetch"
@@ -37,21 +36,21 @@ func (e *UnavailableError) Error() string {
 	return fmt.Sprintf("the server is unavailable (HTTP %d)", e.Status)
 }
 
-// A deniedError becomes a [Gate].
-type deniedError struct {
-	status     int
-	challenges string
+// A DeniedError is a 401, 402 or 403. [Inspect] turns it into a [Gate].
+type DeniedError struct {
+	Status int
+	Header http.Header
 }
 
-func (e *deniedError) Error() string {
-	return fmt.Sprintf("the server wants a credential or a payment (HTTP %d)", e.status)
+func (e *DeniedError) Error() string {
+	return fmt.Sprintf("the server wants a credential or a payment (HTTP %d)", e.Status)
 }
 
 // refusal returns the error for a status that needs no body to explain it.
 func refusal(response fetch.Response) error {
 	switch status := response.Status; {
 	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden:
-		return &deniedError{status, strings.Join(response.Header.Values("WWW-Authenticate"), ", ")}
+		return &DeniedError{status, response.Header}
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
 		return &UnavailableError{status, response.RetryAfter}
 	default:

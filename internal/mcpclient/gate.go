@@ -45,17 +45,17 @@ type ResourceMetadata struct {
 	Scopes               []string
 }
 
-func describeGate(ctx context.Context, r *remote, denied *deniedError) *Gate {
-	gate := &Gate{Status: denied.status}
+func describeGate(ctx context.Context, r *remote, denied *DeniedError) *Gate {
+	gate := &Gate{Status: denied.Status}
 	declaredURL := ""
 	// A challenge that cannot be read leaves the well-known paths to try.
-	challenges, _ := oauthex.ParseWWWAuthenticate([]string{catalog.Clip(denied.challenges, maxChallenge)})
+	challenges, _ := oauthex.ParseWWWAuthenticate([]string{catalog.Clip(strings.Join(denied.Header.Values("WWW-Authenticate"), ", "), maxChallenge)})
 	for _, challenge := range challenges {
 		gate.Schemes = append(gate.Schemes, challenge.Scheme)
 		gate.Scope = cmp.Or(gate.Scope, challenge.Params["scope"])
 		declaredURL = cmp.Or(declaredURL, challenge.Params["resource_metadata"])
 	}
-	if denied.status == http.StatusPaymentRequired {
+	if denied.Status == http.StatusPaymentRequired {
 		return gate
 	}
 	for _, candidate := range metadataURLs(r.URL, declaredURL) {

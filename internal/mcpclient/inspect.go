@@ -77,14 +77,14 @@ func Inspect(ctx context.Context, client *fetch.Client, endpoint Endpoint) (Serv
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
 
-	remote := &remote{client: client, Endpoint: endpoint, unread: maxBytes}
+	remote := &remote{client: client, Endpoint: endpoint, limit: maxBytes}
 	session, server, err := connect(ctx, remote)
 	if err == nil {
 		err = server.readLists(ctx, session)
 		session.close(ctx)
 	}
 	server.URL, server.Private = remote.URL, remote.private
-	if denied, ok := errors.AsType[*deniedError](err); ok {
+	if denied, ok := errors.AsType[*DeniedError](err); ok {
 		server.Gate = describeGate(ctx, remote, denied)
 		return server, nil
 	}

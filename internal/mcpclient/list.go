@@ -28,7 +28,7 @@ func (server *Server) readLists(ctx context.Context, s *session) error {
 
 	// Some servers have tools that they do not declare, so always ask.
 	tools, err := readList(ctx, s, "tools")
-	_, denied := errors.AsType[*deniedError](err)
+	_, denied := errors.AsType[*DeniedError](err)
 	_, rejected := errors.AsType[*NotMCPError](err)
 	if !rejected || declares("tools") || len(tools.Items) > 0 {
 		server.Tools = tools

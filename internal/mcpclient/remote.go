@@ -11,13 +11,13 @@ import (
 	"github.com/vouchdex/vouchdex/internal/fetch"
 )
 
-// A remote is an endpoint during one inspection.
+// A remote is an endpoint during one inspection or greeting.
 type remote struct {
 	client *fetch.Client
 	Endpoint
 	private bool
-	// unread is what is left of maxBytes.
-	unread int
+	// read counts the bytes of all answers, which must stay within limit.
+	read, limit int
 }
 
 // open sends a request to the endpoint, and moves the endpoint to wherever it
@@ -45,20 +45,18 @@ func (r *remote) request(method, url string, header http.Header, body []byte) fe
 	return fetch.Request{Method: method, URL: url, Header: all, Body: body, AllowPrivate: r.AllowPrivate, MaxBytes: maxBytes}
 }
 
-// metered counts what is read from an answer against the inspection's bytes.
-func (r *remote) metered(answer io.Reader) io.Reader { return meter{answer, &r.unread} }
-
-var errTooLarge = &fetch.Error{Kind: fetch.TooLarge, Reason: fmt.Sprintf("the server's answers are larger than the limit of %d bytes", maxBytes)}
+// metered counts what is read from an answer against the limit.
+func (r *remote) metered(answer io.Reader) io.Reader { return meter{answer, r} }
 
 type meter struct {
-	io.Reader
-	unread *int
+	answer io.Reader
+	*remote
 }
 
 func (m meter) Read(p []byte) (int, error) {
-	n, err := m.Reader.Read(p)
-	if *m.unread -= n; *m.unread < 0 {
-		return 0, errTooLarge
+	n, err := m.answer.Read(p)
+	if m.read += n; m.read > m.limit {
+		return 0, &fetch.Error{Kind: fetch.TooLarge, Reason: fmt.Sprintf("the server's answers are larger than the limit of %d bytes", m.limit)}
 	}
 	return n, err
 }

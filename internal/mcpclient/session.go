@@ -72,17 +72,14 @@ func connect(ctx context.Context, r *remote) (*session, Server, error) {
 		return s, server, err
 	}
 	s, server, secondErr := second(ctx, r)
-	if _, denied := errors.AsType[*deniedError](secondErr); secondErr == nil || denied {
+	if _, denied := errors.AsType[*DeniedError](secondErr); secondErr == nil || denied {
 		return s, server, secondErr
 	}
 	return nil, Server{}, err
 }
 
 func connectStreamable(ctx context.Context, r *remote) (*session, Server, error) {
-	s, server, err := discover(ctx, r, statelessVersion)
-	if offered := newestOffered(err); offered > statelessVersion {
-		s, server, err = discover(ctx, r, offered)
-	}
+	s, server, err := discoverNewest(ctx, r)
 	if err == nil || !mayBeOlder(err) {
 		return s, server, err
 	}
@@ -107,6 +104,14 @@ func connectSSE(ctx context.Context, r *remote) (*session, Server, error) {
 	return initialize(ctx, t, SSE)
 }
 
+func discoverNewest(ctx context.Context, r *remote) (*session, Server, error) {
+	s, server, err := discover(ctx, r, statelessVersion)
+	if offered := newestOffered(err); offered > statelessVersion {
+		return discover(ctx, r, offered)
+	}
+	return s, server, err
+}
+
 func discover(ctx context.Context, r *remote, version string) (*session, Server, error) {
 	ctx, cancel := context.WithTimeout(ctx, guessTimeout)
 	defer cancel()
@@ -126,6 +131,17 @@ func discover(ctx context.Context, r *remote, version string) (*session, Server,
 }
 
 func initialize(ctx context.Context, t transport, kind Transport) (*session, Server, error) {
+	s, result, err := handshake(ctx, t)
+	if err != nil {
+		return nil, Server{}, err
+	}
+	// Some servers refuse the notification and list their tools all the same.
+	_, _ = t.send(ctx, message{Method: "notifications/initialized"}, s.header())
+	return s, newServer(kind, s.version, result.Get("serverInfo"), result), nil
+}
+
+// handshake agrees on a version, and closes the transport if it cannot.
+func handshake(ctx context.Context, t transport) (*session, jsondoc.Value, error) {
 	s := &session{transport: t}
 	offer := func(version string) (jsondoc.Value, error) {
 		return s.call(ctx, methodInitialize, params{ProtocolVersion: version, Capabilities: &struct{}{}, ClientInfo: &clientInfo})
@@ -139,12 +155,10 @@ func initialize(ctx context.Context, t transport, kind Transport) (*session, Ser
 	}
 	if err != nil {
 		s.close(ctx)
-		return nil, Server{}, err
+		return nil, jsondoc.Value{}, err
 	}
 	s.version = versionSyntax.FindString(result.Get("protocolVersion").Text())
-	// Some servers refuse the notification and list their tools all the same.
-	_, _ = t.send(ctx, message{Method: "notifications/initialized"}, s.header())
-	return s, newServer(kind, s.version, result.Get("serverInfo"), result), nil
+	return s, result, nil
 }
 
 func newServer(kind Transport, version string, info, greeting jsondoc.Value) Server {

@@ -13,8 +13,12 @@ import (
 	"github.com/vouchdex/vouchdex/internal/jsondoc"
 )
 
-// goodbyeTimeout is all that ending a session may add to an inspection.
-const goodbyeTimeout = 3 * time.Second
+const (
+	// goodbyeTimeout is all that ending a session may add to an inspection.
+	goodbyeTimeout = 3 * time.Second
+	// firstEventTimeout starts at the headers, when any cold start is over.
+	firstEventTimeout = 4 * time.Second
+)
 
 // A transport carries messages to one server.
 type transport interface {
@@ -92,6 +96,9 @@ func openSSE(ctx context.Context, r *remote) (*oldSSE, error) {
 	patience := time.AfterFunc(guessTimeout, s.hangUp)
 	stream, err := r.open(ctx, http.MethodGet, http.Header{"Accept": {eventStream}}, nil)
 	if err == nil {
+		if patience.Stop() {
+			patience.Reset(firstEventTimeout)
+		}
 		context.AfterFunc(ctx, func() { stream.Close() })
 		s.events = events{bufio.NewReader(r.metered(stream)), stream.Status}
 		s.postURL, err = s.readPostURL(stream.Response)
