@@ -2,14 +2,10 @@ package verify_test
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto"
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -45,16 +41,7 @@ const verified = `"verified"`
 // runPeer gives jobs to an SDK that .ci/peers installed, and returns its answers.
 func runPeer(t *testing.T, peer, script string, jobs []job) []jsontext.Value {
 	t.Helper()
-	home, _ := os.UserHomeDir()
-	dir := filepath.Join(cmp.Or(os.Getenv("VOUCHDEX_PEERS"), filepath.Join(home, ".cache", "vouchdex", "peers")), peer)
-	if _, err := os.Stat(filepath.Join(dir, ".installed")); err != nil {
-		sharedtest.Missing(t, "this test needs an SDK: run .ci/peers "+peer)
-	}
-	script = filepath.Join("testdata", "peers", script)
-	cmd := exec.CommandContext(t.Context(), filepath.Join(dir, "bin", "python"), script)
-	if strings.HasSuffix(script, ".mjs") {
-		cmd = exec.CommandContext(t.Context(), "node", script, dir)
-	}
+	cmd := sharedtest.Peer(t.Context(), t, peer, filepath.Join("testdata", "peers", script))
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(must(json.Marshal(jobs))), &stderr
 	out, err := cmd.Output()

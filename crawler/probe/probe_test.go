@@ -69,6 +69,16 @@ func TestWhoseFailureItIs(t *testing.T) {
 	expect(t, probe.Target{}, probe.Probe(t.Context(), fetchtest.Client(t, noDNS), probe.Target{}, false), catalog.StateUnknown)
 }
 
+func TestABadCertificateIsNotRetriedWithoutTLS(t *testing.T) {
+	options := fetchtest.Serve(t, fetchtest.Hosts{"agent.example": grpcStatus(5)}).Options()
+	agent := probe.Target{Protocol: catalog.A2A, Endpoint: catalog.Endpoint{URL: "agent.example:50051", Binding: "GRPC"}}
+	expect(t, agent, probe.Probe(t.Context(), fetchtest.Client(t, options), agent, false), catalog.StateUp)
+	options.RootCAs = nil
+	if got := probe.Probe(t.Context(), fetchtest.Client(t, options), agent, false); got.State != catalog.StateDown || !strings.Contains(got.Reason, "certificate") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestSilenceIsDownUnlessTheRegistryGaveUp(t *testing.T) {
 	for _, target := range everyBinding {
 		target.Endpoint.URL = "http://agent.example/api"
