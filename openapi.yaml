@@ -51,7 +51,7 @@ paths:
       operationId: listAgents
       tags: [Agents]
       summary: List agents in order of id
-      description: "`total` is exact."
+      description: "`total` is exact. Unlike a search, it gives each of the entries that are one agent."
       parameters:
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -109,6 +109,42 @@ paths:
           content:
             application/json:
               schema: {type: object}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/agents/{id}/revisions:
+    parameters:
+      - $ref: "#/components/parameters/AgentID"
+    get:
+      operationId: listRevisions
+      tags: [Agents]
+      summary: Read an entry's history, newest first
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of revisions.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RevisionPage"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/agents/{id}/diff:
+    parameters:
+      - $ref: "#/components/parameters/AgentID"
+    get:
+      operationId: getDiff
+      tags: [Agents]
+      summary: Compare two of an entry's latest 20 revisions
+      parameters:
+        - {name: from, in: query, description: "A revision's number. By default, the one before `to`.", schema: {type: integer, format: uint64, minimum: 0}}
+        - {name: to, in: query, description: "A revision's number. By default, the latest.", schema: {type: integer, format: uint64, minimum: 0}}
+      responses:
+        "200":
+          description: The differences.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Diff"}
         default: {$ref: "#/components/responses/Failure"}
 
   /v1/agents/{id}/identity:
@@ -235,6 +271,32 @@ paths:
               schema: {$ref: "#/components/schemas/ImportReport"}
             application/x-ndjson:
               schema: {$ref: "#/components/schemas/ImportEvent"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sources:
+    get:
+      operationId: listSources
+      tags: [Operations]
+      summary: See how the sources in the settings are doing
+      description: For an admin.
+      responses:
+        "200":
+          description: The status of each source.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/SourceList"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/sources/{name}/sync:
+    post:
+      operationId: syncSource
+      tags: [Operations]
+      summary: Sync a source now
+      description: For an admin.
+      parameters:
+        - {name: name, in: path, required: true, schema: {type: string}}
+      responses:
+        "202": {description: The sync is queued or under way.}
         default: {$ref: "#/components/responses/Failure"}
 
   /healthz:
@@ -374,7 +436,7 @@ components:
     Protocol:
       x-go-type: catalog.Protocol
       type: string
-      enum: [a2a, mcp, anp]
+      enum: [a2a, mcp, anp, acp, ag-ui]
     Level:
       x-go-type: catalog.Level
       type: string
@@ -421,6 +483,7 @@ components:
           items:
             type: object
             properties: {name: {type: string}, description: {type: string}, url: {type: string}}
+        examples: {type: array, items: {type: string}, description: Tasks that the publisher's catalog gives as typical.}
         tags: {$ref: "#/components/schemas/Strings"}
         capabilities: {$ref: "#/components/schemas/Strings"}
         authentication: {type: array, items: {$ref: "#/components/schemas/Authentication"}}
@@ -649,6 +712,80 @@ components:
           type: array
           description: Up to five matching skills, best first. In a listing, the first five.
           items: {$ref: "#/components/schemas/Skill"}
+        routes:
+          type: array
+          description: "In a search, the entries that are this one agent, when there are several. This is the first."
+          items:
+            type: object
+            required: [id, url]
+            properties: {id: {$ref: "#/components/schemas/ID"}, url: {type: string}}
+
+    Revision:
+      x-go-type: catalog.Revision
+      type: object
+      required: [number, revision, observed_at]
+      properties:
+        number: {type: integer, description: Counts an entry's revisions from 1.}
+        revision: {$ref: "#/components/schemas/Digest"}
+        version: {type: string}
+        observed_at: {type: string, format: date-time}
+    RevisionPage:
+      x-go-type: catalog.RevisionPage
+      type: object
+      required: [revisions, next_cursor]
+      properties:
+        revisions:
+          type: array
+          description: "Each has its `changes` from the one before, while the bodies of both are kept."
+          items:
+            allOf:
+              - $ref: "#/components/schemas/Revision"
+              - {type: object, properties: {changes: {$ref: "#/components/schemas/Changes"}}}
+        next_cursor: {type: string}
+    Diff:
+      x-go-type: catalog.Diff
+      type: object
+      required: [from, to, changes]
+      properties:
+        from: {$ref: "#/components/schemas/Revision"}
+        to: {$ref: "#/components/schemas/Revision"}
+        changes: {$ref: "#/components/schemas/Changes"}
+    Changes:
+      x-go-type: "[]catalog.Change"
+      type: array
+      description: 'Their text spells out what cannot be seen, as in `\n` and `\u200B`, and doubles a backslash.'
+      items:
+        type: object
+        required: [path, kind]
+        additionalProperties: false
+        properties:
+          path: {type: string, description: "The member. An item of a list goes by its id, URL or name.", example: /skills/refund/description}
+          kind: {type: string, enum: [added, removed, changed, reordered]}
+          before: {type: string}
+          after: {type: string}
+
+    SourceList:
+      x-go-type: catalog.SourceList
+      type: object
+      required: [sources]
+      properties:
+        sources:
+          type: array
+          items:
+            type: object
+            required: [name, kind, state, read, failed, findings]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              kind: {type: string, enum: [mcp_registry, catalog, domains, folder]}
+              state: {type: string, enum: [pending, syncing, ok, failing]}
+              error: {type: string, description: Why the latest sync failed.}
+              last_start: {type: string, format: date-time}
+              last_success: {type: string, format: date-time}
+              next_run: {type: string, format: date-time}
+              read: {type: integer, description: "The records, documents or targets of the latest sync."}
+              failed: {type: integer, description: Those of them that gave no entry.}
+              findings: {$ref: "#/components/schemas/Findings"}
 
     SubmissionRequest:
       type: object
@@ -656,6 +793,12 @@ components:
       properties:
         url: {type: string, description: "A domain, URL, DID or handle.", example: agent.example}
         agentDescriptionUrl: {type: string, description: "What some ANP clients send in place of `url`."}
+        protocol:
+          type: string
+          x-go-type: catalog.Protocol
+          description: "`ag-ui` declares `url` to be such an endpoint, which has no descriptor."
+        name: {type: string, description: The name of a declared endpoint.}
+        description: {type: string, description: What a declared endpoint does.}
         team: {type: string}
         visibility: {$ref: "#/components/schemas/Visibility"}
     Submission:

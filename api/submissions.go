@@ -12,7 +12,8 @@ import (
 func (s *server) Submit(ctx context.Context, request wire.SubmitRequestObject) (wire.SubmitResponseObject, error) {
 	body := request.Body
 	submission, err := s.service.Submit(ctx, callerOf(ctx), service.Submit{
-		Target:  cmp.Or(body.URL, body.AgentDescriptionURL),
+		Target:   cmp.Or(body.URL, body.AgentDescriptionURL),
+		Protocol: body.Protocol, Name: body.Name, Description: body.Description,
 		Listing: service.Listing{Team: body.Team, Visibility: body.Visibility},
 		Wait:    request.Params.Wait,
 	})

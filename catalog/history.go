@@ -39,3 +39,44 @@ const (
 	// KeysRestored: after a withdrawal, a key that signed before it signs again.
 	KeysRestored KeyChangeKind = "restored"
 )
+
+// A RevisionPage is a page of an entry's history, newest first.
+type RevisionPage struct {
+	Revisions  []RevisionChanges `json:"revisions"`
+	NextCursor string            `json:"next_cursor"`
+}
+
+// RevisionChanges is a revision, and how it differs from the one before. The
+// first revision has no changes, nor has one that is too old to have its body.
+type RevisionChanges struct {
+	Revision
+	Changes []Change `json:"changes,omitempty"`
+}
+
+// A Diff is how two revisions differ.
+type Diff struct {
+	From    Revision `json:"from"`
+	To      Revision `json:"to"`
+	Changes []Change `json:"changes"`
+}
+
+// A Change is one difference. Its text spells out what cannot be seen, as in
+// \n and \u200B, and doubles a backslash.
+type Change struct {
+	// Path names the member. An item of a list goes by its id, URL or name.
+	Path   string     `json:"path"`
+	Kind   ChangeKind `json:"kind"`
+	Before string     `json:"before,omitempty"`
+	After  string     `json:"after,omitempty"`
+}
+
+// ChangeKind says what became of a member.
+type ChangeKind string
+
+// The kinds of change.
+const (
+	Added     ChangeKind = "added"
+	Removed   ChangeKind = "removed"
+	Changed   ChangeKind = "changed"
+	Reordered ChangeKind = "reordered"
+)

@@ -29,6 +29,15 @@ func ImportID(protocol Protocol, key ...string) ID {
 	return hashID(append([]string{"import", string(protocol)}, key...)...)
 }
 
+// SourceID returns the id that an entry has when a source's credential was
+// needed to read it. Those who list the same URL without it get another entry.
+func SourceID(source string, id ID) ID { return hashID("source", source, string(id)) }
+
+// GroupID returns what joins the entries that stand for one agent.
+func GroupID(protocol Protocol, endpoint ID, tenant, name string) ID {
+	return hashID("group", string(protocol), string(endpoint), tenant, name)
+}
+
 func hashID(parts ...string) ID {
 	var joined []byte
 	for _, part := range parts {

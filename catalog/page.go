@@ -19,6 +19,15 @@ type Result struct {
 	Relevance float64 `json:"relevance"`
 	// Skills are the best matching ones. In a listing they are the first few.
 	Skills []SkillSummary `json:"skills"`
+	// Routes are the entries that a search found to be this one agent, when
+	// there are several. This is the first.
+	Routes []Route `json:"routes,omitempty"`
+}
+
+// A Route is one of the places where an agent was found.
+type Route struct {
+	ID  ID     `json:"id"`
+	URL string `json:"url"`
 }
 
 // A Bucket is a value of a facet, and the number of results that have it.

@@ -51,3 +51,14 @@ func (c *Client) Remove(ctx context.Context, id catalog.ID, team *string) error 
 	_, err := read(c.wire.RemoveAgent(ctx, id, &wire.RemoveAgentParams{Team: team}))
 	return err
 }
+
+// Revisions returns a page of an entry's history, newest first.
+func (c *Client) Revisions(ctx context.Context, id catalog.ID, limit int, cursor string) (*catalog.RevisionPage, error) {
+	return decode[catalog.RevisionPage](c.wire.ListRevisions(ctx, id, &wire.ListRevisionsParams{Limit: optional(limit), Cursor: cursor}))
+}
+
+// Diff compares two of an entry's revisions by number. A to of 0 is the latest,
+// and a from of 0 the one before to.
+func (c *Client) Diff(ctx context.Context, id catalog.ID, from, to uint64) (*catalog.Diff, error) {
+	return decode[catalog.Diff](c.wire.GetDiff(ctx, id, &wire.GetDiffParams{From: from, To: to}))
+}

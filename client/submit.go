@@ -15,7 +15,12 @@ import (
 // A Submit asks the registry to crawl a target.
 type Submit struct {
 	// Target is a domain, URL, DID or handle.
-	Target     string
+	Target string
+	// Protocol may be [catalog.AGUI], which has no descriptor: Target is then
+	// an endpoint, and Name and Description say what it is.
+	Protocol          catalog.Protocol
+	Name, Description string
+
 	Team       string
 	Visibility catalog.Visibility
 	// Wait holds the answer until the crawl has ended and its entries are
@@ -49,7 +54,7 @@ func (s *Signer) sign(_ context.Context, request *http.Request) error {
 
 // Submit lists what a target publishes, or refreshes it.
 func (c *Client) Submit(ctx context.Context, s Submit) (*catalog.Submission, error) {
-	body := wire.SubmissionRequest{URL: s.Target, Team: s.Team, Visibility: s.Visibility}
+	body := wire.SubmissionRequest{URL: s.Target, Protocol: s.Protocol, Name: s.Name, Description: s.Description, Team: s.Team, Visibility: s.Visibility}
 	return decode[catalog.Submission](c.wire.Submit(ctx, &wire.SubmitParams{Wait: s.Wait}, body, s.Signer.sign))
 }
 

@@ -2,6 +2,8 @@ package index
 
 import (
 	"bytes"
+	"cmp"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -69,6 +71,30 @@ type Hit struct {
 	// Skills are the best matching skills, each a [catalog.SkillSummary]. In a
 	// listing they are the first few.
 	Skills []jsontext.Value
+	// Routes are the entries of its group, when the caller sees more than one.
+	Routes []catalog.Route
+}
+
+// routes returns the selected entries of a unit's group, the unit's own first.
+func (v *view) routes(s slot, selected *selection) ([]catalog.Route, error) {
+	rivals := v.rivals(s, selected)
+	slices.SortFunc(rivals, func(a, b slot) int { return cmp.Compare(v.units[a].key, v.units[b].key) })
+	rivals = slices.CompactFunc(rivals, func(a, b slot) bool { return v.units[a].id() == v.units[b].id() })
+	if rivals = slices.DeleteFunc(rivals, func(r slot) bool { return v.units[r].id() == v.units[s].id() }); len(rivals) == 0 {
+		return nil, nil
+	}
+	members := shown(append([]slot{s}, rivals...))
+	routes := make([]catalog.Route, len(members))
+	for i, member := range members {
+		hit, err := v.hit(member, nil)
+		if err == nil {
+			err = json.Unmarshal(hit.Summary, &routes[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return routes, nil
 }
 
 // hit reads a unit's summary and the skills with the given passage numbers.

@@ -57,8 +57,8 @@ func (f *Filter) clauses() [][]label {
 type selection struct {
 	*bitset.BitSet
 	generation uint64
-	// groups is how many results they make.
-	groups int
+	// entries is how many entries they are of.
+	entries int
 }
 
 // maxCachedFilters is enough for the filters that are in steady use. Each
@@ -90,10 +90,10 @@ func (v *view) selection(filter *Filter) *selection {
 		}
 		passing.InPlaceIntersection(either)
 	}
-	selected := &selection{BitSet: passing, generation: v.generation, groups: int(passing.Count())}
+	selected := &selection{BitSet: passing, generation: v.generation, entries: int(passing.Count())}
 	for s := range passing.Intersection(&v.grouped).EachSet() {
-		if !v.leadsGroup(slot(s), selected) {
-			selected.groups--
+		if !v.leadsEntry(slot(s), selected) {
+			selected.entries--
 		}
 	}
 	v.filters.Set(key, selected)
@@ -109,8 +109,10 @@ func (v *view) rivals(s slot, selected *selection) []slot {
 	return slices.DeleteFunc(members, func(other slot) bool { return other == s || !selected.Test(uint(other)) })
 }
 
-// leadsGroup reports whether a unit stands for its group when there is no
-// text to rank by.
-func (v *view) leadsGroup(s slot, selected *selection) bool {
-	return !slices.ContainsFunc(v.rivals(s, selected), func(rival slot) bool { return v.units[rival].key < v.units[s].key })
+// leadsEntry reports whether a unit stands for its entry in a listing, which
+// gives every entry of a group.
+func (v *view) leadsEntry(s slot, selected *selection) bool {
+	return !v.grouped.Test(uint(s)) || !slices.ContainsFunc(v.byEntry[v.units[s].id()], func(other slot) bool {
+		return selected.Test(uint(other)) && v.units[other].key < v.units[s].key
+	})
 }

@@ -38,9 +38,9 @@ func (v *view) ordered() []slot {
 
 // list answers a query that has no text.
 func (v *view) list(query *Query, selected *selection, after *place) (Results, error) {
-	results := Results{Total: selected.groups}
+	results := Results{Total: selected.entries}
 	if len(query.Facets) > 0 {
-		counts := v.newTally(query.Facets, selected)
+		counts := v.newTally(query.Facets, selected, (*unit).id)
 		for s := range selected.EachSet() {
 			counts.add(slot(s))
 		}
@@ -54,7 +54,7 @@ func (v *view) list(query *Query, selected *selection, after *place) (Results, e
 	var last slot
 	for _, s := range order {
 		// This is also the access check: selected holds only what the caller may see.
-		if !selected.Test(uint(s)) || !v.leadsGroup(s, selected) {
+		if !selected.Test(uint(s)) || !v.leadsEntry(s, selected) {
 			continue
 		}
 		if len(results.Hits) == query.Limit {

@@ -117,8 +117,12 @@ func (m model) search(query Query) []answer {
 	for _, u := range units {
 		visible := slices.ContainsFunc(u.Audiences, func(a string) bool { return slices.Contains(query.Filter.Audiences, a) })
 		tagged := len(query.Filter.Tags) == 0 || slices.Contains(u.Entry.Tags, query.Filter.Tags[0])
-		if visible && tagged && (u.score > 0 || query.Text == "") && !groups[u.Group] {
-			groups[u.Group] = true
+		result := u.Group
+		if query.Text == "" {
+			result = u.Entry.ID
+		}
+		if visible && tagged && (u.score > 0 || query.Text == "") && !groups[result] {
+			groups[result] = true
 			answers = append(answers, answer{u.Entry.ID, u.Entry.Revision, float64(u.score) / float64(max(1, highest))})
 		}
 	}
@@ -136,12 +140,12 @@ var (
 var someChange = rapid.Custom(func(t *rapid.T) Change {
 	name := fmt.Sprint("n", rapid.IntRange(0, 60).Draw(t, "name"))
 	change := Change{ID: catalog.ImportID(catalog.A2A, name)}
-	group := rapid.SampledFrom([]catalog.ID{change.ID, change.ID, change.ID, "shared"}).Draw(t, "group")
+	groups := rapid.SampledFrom([]catalog.ID{change.ID, change.ID, change.ID, "shared"})
 	for _, description := range rapid.SliceOfNDistinct(someText, 0, 2, rapid.ID).Draw(t, "revisions") {
 		entry := agent(name, description, rapid.SliceOfN(someText, 0, 4).Draw(t, "skills")...)
 		entry.Tags = someTags.Draw(t, "tags")
 		entry.Revision = catalog.DigestOf(fmt.Append(nil, entry.Revision, entry.Tags))
-		change.Units = append(change.Units, Unit{entry, group, someAudiences.Draw(t, "audiences")})
+		change.Units = append(change.Units, Unit{entry, groups.Draw(t, "group"), someAudiences.Draw(t, "audiences")})
 	}
 	return change
 })

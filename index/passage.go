@@ -70,6 +70,7 @@ func profilePassage(entry *catalog.Entry) passage {
 	p.add(nameWeight, name, entry.Title)
 	p.add(descriptionWeight, entry.Description)
 	p.add(descriptionWeight, entry.Tags...)
+	p.add(exampleWeight, entry.Examples...)
 	p.add(detailWeight, entry.Provider.Name)
 	p.add(asideWeight, entry.Identity.Domain, entry.Instructions)
 	for _, resource := range entry.Resources {

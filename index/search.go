@@ -91,7 +91,7 @@ func (v *view) search(query *Query, selected *selection, after *place) (Results,
 	scorer := newScorer(terms)
 	// One result more than the page tells whether another page follows.
 	top := newRanking(v, scorer, selected, after, query.Limit+1)
-	counts := v.newTally(query.Facets, selected)
+	counts := v.newTally(query.Facets, selected, func(u *unit) catalog.ID { return u.group })
 	sweep(scorer, slot(len(v.units)), top, counts)
 
 	ranked := top.finish()
@@ -103,6 +103,9 @@ func (v *view) search(query *Query, selected *selection, after *place) (Results,
 	results.Hits = make([]Hit, len(ranked))
 	for i, r := range ranked {
 		if results.Hits[i], err = v.hit(r.slot, scorer.bestSkills(r.slot)); err != nil {
+			return Results{}, err
+		}
+		if results.Hits[i].Routes, err = v.routes(r.slot, selected); err != nil {
 			return Results{}, err
 		}
 		results.Hits[i].Relevance = float64(r.score) / float64(scorer.highest)

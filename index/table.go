@@ -38,7 +38,7 @@ type table struct {
 	// lengths is apart from units because decoding postings reads only it.
 	lengths []uint32
 	live    bitset.BitSet
-	// grouped marks the live units that have company in their group.
+	// grouped marks the live units that have company in their group or entry.
 	grouped bitset.BitSet
 	byEntry map[catalog.ID][]slot
 	byGroup map[catalog.ID][]slot
@@ -69,7 +69,7 @@ func (t *table) add(key string, f *facts) {
 	t.live.Set(uint(s))
 	t.byEntry[u.id()] = append(t.byEntry[u.id()], s)
 	t.byGroup[u.group] = append(t.byGroup[u.group], s)
-	t.markGroup(u.group)
+	t.markGrouped(&u)
 	t.count, t.length, t.passages = t.count+1, t.length+f.Length, t.passages+f.Passages
 }
 
@@ -79,7 +79,7 @@ func (t *table) remove(s slot) {
 	t.grouped.Clear(uint(s))
 	forget(t.byEntry, u.id(), s)
 	forget(t.byGroup, u.group, s)
-	t.markGroup(u.group)
+	t.markGrouped(u)
 	t.count, t.length, t.passages = t.count-1, t.length-int(t.lengths[s]), t.passages-int(u.passages)
 	*u = unit{key: u.key} // the key keeps its place in the listing order
 }
@@ -90,10 +90,13 @@ func forget(slots map[catalog.ID][]slot, id catalog.ID, s slot) {
 	}
 }
 
-func (t *table) markGroup(group catalog.ID) {
-	members := t.byGroup[group]
-	for _, s := range members {
-		t.grouped.SetTo(uint(s), len(members) > 1)
+// markGrouped brings grouped up to date around a unit that has come or gone.
+// Only a group of two or fewer can have changed for its other members.
+func (t *table) markGrouped(u *unit) {
+	group := t.byGroup[u.group]
+	for _, s := range slices.Concat(t.byEntry[u.id()], group[:min(len(group), 2)]) {
+		other := &t.units[s]
+		t.grouped.SetTo(uint(s), len(t.byGroup[other.group]) > 1 || len(t.byEntry[other.id()]) > 1)
 	}
 }
 

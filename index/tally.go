@@ -17,6 +17,8 @@ type tally struct {
 	view     *view
 	selected *selection
 	fields   []Field
+	// resultOf returns what the units that make one result share.
+	resultOf func(*unit) catalog.ID
 
 	total, limit int
 	// byLabel is nil when no facet was asked for.
@@ -25,8 +27,8 @@ type tally struct {
 	groups map[catalog.ID][]labelID
 }
 
-func (v *view) newTally(fields []Field, selected *selection) *tally {
-	t := &tally{view: v, selected: selected, fields: fields, limit: MaxTotal}
+func (v *view) newTally(fields []Field, selected *selection, resultOf func(*unit) catalog.ID) *tally {
+	t := &tally{view: v, selected: selected, fields: fields, resultOf: resultOf, limit: MaxTotal}
 	if len(fields) > 0 {
 		t.byLabel, t.limit = make([]uint32, len(v.labels)), math.MaxInt
 	}
@@ -62,7 +64,7 @@ func (t *tally) addGrouped(u *unit) {
 	if t.groups == nil {
 		t.groups = map[catalog.ID][]labelID{}
 	}
-	counted, seen := t.groups[u.group]
+	counted, seen := t.groups[t.resultOf(u)]
 	if !seen {
 		t.total++
 	}
@@ -72,7 +74,7 @@ func (t *tally) addGrouped(u *unit) {
 			counted = append(counted, id)
 		}
 	}
-	t.groups[u.group] = counted
+	t.groups[t.resultOf(u)] = counted
 }
 
 func (t *tally) facets() map[Field][]catalog.Bucket {

@@ -69,6 +69,15 @@ func (k *PinnedKey) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// MarshalText returns text that [PinnedKey.UnmarshalText] reads. The registry
+// tells by it whether the pins have changed.
+func (k PinnedKey) MarshalText() ([]byte, error) {
+	if k.public != nil {
+		return k.public.JWK().JSON(), nil
+	}
+	return []byte(k.thumbprint), nil
+}
+
 // UnmarshalYAML also lets a JWK be written as a mapping.
 func (k *PinnedKey) UnmarshalYAML(decode func(any) error) error {
 	var value any

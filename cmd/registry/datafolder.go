@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/vouchdex/vouchdex/internal/textfile"
 )
 
 // The files through which commands find the registry that runs on a data folder.
@@ -27,8 +29,8 @@ func defaultDataFolder() string {
 }
 
 func readLine(dir, name string) (string, error) {
-	data, err := os.ReadFile(filepath.Join(dir, name))
-	return strings.TrimSpace(strings.TrimPrefix(string(data), "\uFEFF")), err
+	data, err := textfile.Read(filepath.Join(dir, name))
+	return strings.TrimSpace(string(data)), err
 }
 
 // adminToken returns the token of a data folder, which the first start makes.

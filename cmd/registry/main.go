@@ -15,11 +15,13 @@ import (
 )
 
 type commands struct {
-	Serve  serveCommand  `cmd:"" group:"Run a registry" help:"Serve the API and the pages, and crawl."`
-	Health healthCommand `cmd:"" group:"Run a registry" help:"Check that the registry on this machine is ready."`
+	Serve   serveCommand   `cmd:"" group:"Run a registry" help:"Serve the API and the pages, and crawl."`
+	Sources sourcesCommand `cmd:"" group:"Run a registry" help:"Show how the sources in the settings are doing."`
+	Health  healthCommand  `cmd:"" group:"Run a registry" help:"Check that the registry on this machine is ready."`
 
 	Search   searchCommand   `cmd:"" group:"Find agents" help:"Search by task, skill or name."`
 	Show     showCommand     `cmd:"" group:"Find agents" help:"Show an agent's entry."`
+	Diff     diffCommand     `cmd:"" group:"Find agents" help:"Show how an agent has changed."`
 	Identity identityCommand `cmd:"" group:"Find agents" help:"Show what was proved about a URL, domain, DID or key."`
 
 	Submit submitCommand `cmd:"" group:"Change the catalog" help:"Have the registry crawl domains, URLs, DIDs or handles."`

@@ -58,7 +58,7 @@ func (c *searchCommand) print(s *screen, page *catalog.Page) {
 		if searched && len(result.Skills) > 0 {
 			about = joined(": ", result.Skills[0].Name, result.Skills[0].Description)
 		}
-		rows = append(rows, []string{string(result.ID), cmp.Or(result.Title, result.Name), string(result.Protocol), trustLabel(result.Identity), about})
+		rows = append(rows, []string{string(result.ID), cmp.Or(result.Title, result.Name), string(result.Protocol) + when(len(result.Routes) > 0, fmt.Sprintf(" (%d routes)", len(result.Routes))), trustLabel(result.Identity), about})
 	}
 	s.table("", rows)
 	s.line("")

@@ -20,6 +20,10 @@ type submitCommand struct {
 	Targets []string `arg:"" name:"target" help:"A domain, URL, DID or handle."`
 	Key     string   `type:"existingfile" and:"signer" placeholder:"FILE" help:"Sign the request with this private key."`
 	KeyID   string   `and:"signer" placeholder:"DID#FRAGMENT" help:"The key's id in the submitter's DID document."`
+
+	Protocol    catalog.Protocol `placeholder:"ag-ui" help:"Declare the target to be an AG-UI endpoint, which has no descriptor."`
+	Name        string           `help:"The name of a declared endpoint."`
+	Description string           `help:"What a declared endpoint does."`
 	listingFlags
 	output
 	connection
@@ -44,7 +48,10 @@ func (c *submitCommand) Run(ctx context.Context) error {
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(submissionsAtOnce)
 		for i, target := range c.Targets {
-			request := client.Submit{Target: target, Team: c.Team, Visibility: c.Visibility, Wait: true, Signer: signer}
+			request := client.Submit{
+				Target: target, Protocol: c.Protocol, Name: c.Name, Description: c.Description,
+				Team: c.Team, Visibility: c.Visibility, Wait: true, Signer: signer,
+			}
 			group.Go(func() error { return c.submit(ctx, registry, request, &results[i]) })
 		}
 		return results, group.Wait()
@@ -79,14 +86,14 @@ func (c *submitCommand) signer() (*client.Signer, error) {
 	return &client.Signer{Key: private, KeyID: c.KeyID}, nil
 }
 
-var invalidTarget = catalog.Rule{Code: "invalid_target", Severity: catalog.SeverityError, Fix: "Give a domain, URL, DID or handle."}
-
 func (c *submitCommand) submit(ctx context.Context, registry *client.Client, request client.Submit, result *submitted) error {
 	submission, err := registry.Submit(ctx, request)
-	if problem, ok := errors.AsType[*catalog.Problem](err); ok && problem.Code == invalidTarget.Code {
-		// One mistyped target does not stop the others. Its query or user part may be the secret that was refused.
+	if problem, ok := errors.AsType[*catalog.Problem](err); ok && (problem.Code == "invalid_target" || problem.Code == "domain_blocked") {
+		// One bad target does not stop the others. Its query or user part may be the secret that was refused.
 		shown, _, _ := strings.Cut(request.Target[strings.LastIndex(request.Target, "@")+1:], "?")
-		result.Submission = catalog.Submission{URL: shown, Status: catalog.SubmissionFailed, Findings: []catalog.Finding{invalidTarget.Saw("%s", problem.Detail)}}
+		result.Submission = catalog.Submission{URL: shown, Status: catalog.SubmissionFailed, Findings: []catalog.Finding{
+			{Code: problem.Code, Severity: catalog.SeverityError, Message: problem.Detail, Fix: "Give a domain, URL, DID or handle that the registry may crawl."},
+		}}
 		return nil
 	}
 	for err == nil && submission.Status == catalog.SubmissionQueued {

@@ -4,7 +4,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -12,33 +11,46 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/fetch"
+	"github.com/vouchdex/vouchdex/internal/schedule"
 	"github.com/vouchdex/vouchdex/internal/service"
-	"github.com/vouchdex/vouchdex/internal/worker"
+	"github.com/vouchdex/vouchdex/internal/source"
+	"github.com/vouchdex/vouchdex/internal/textfile"
 	"github.com/vouchdex/vouchdex/verify"
 	"github.com/vouchdex/vouchdex/verify/did"
 )
 
 // Settings are the content of the file. Every key may be left out.
 type Settings struct {
-	Network    fetch.Settings `yaml:"network"`
-	Crawl      Crawl          `yaml:"crawl"`
-	Pins       verify.Pins    `yaml:"pins"`
-	Submitters []Submitter    `yaml:"submitters"`
+	Network    fetch.Settings  `yaml:"network"`
+	Crawl      Crawl           `yaml:"crawl"`
+	Sources    []source.Source `yaml:"sources"`
+	Limits     Limits          `yaml:"limits"`
+	Pins       verify.Pins     `yaml:"pins"`
+	Submitters []Submitter     `yaml:"submitters"`
 }
 
 // Crawl says how listed entries are kept fresh.
 type Crawl struct {
 	// Schedule is when to look for entries that are due.
-	Schedule worker.Schedule `yaml:"schedule"`
+	Schedule schedule.Schedule `yaml:"schedule"`
 	// MinInterval and MaxInterval bound the time between two visits to an entry.
 	MinInterval time.Duration `yaml:"min_interval"`
 	MaxInterval time.Duration `yaml:"max_interval"`
 	// Hosts is how many hosts are visited at once.
 	Hosts int `yaml:"hosts"`
+	// IgnoreRobots names the operator's own domains, whose robots.txt forbids nothing.
+	IgnoreRobots []string `yaml:"ignore_robots"`
+}
+
+// Limits cap the entries that strangers can add to a public registry.
+type Limits struct {
+	// EntriesPerDomain is for one registrable domain, in all.
+	EntriesPerDomain uint64 `yaml:"entries_per_domain"`
+	// EntriesPerClient is for one address, or IPv6 /64, in a day.
+	EntriesPerClient uint64 `yaml:"entries_per_client"`
 }
 
 // A Submitter gives a role to the submissions that a DID signs.
@@ -50,8 +62,11 @@ type Submitter struct {
 
 // Default returns the settings of a registry that has no file.
 func Default() Settings {
-	everyMinute, _ := worker.ParseSchedule("@every 1m") // a constant that parses
-	return Settings{Crawl: Crawl{Schedule: everyMinute, MinInterval: time.Hour, MaxInterval: 24 * time.Hour, Hosts: 256}}
+	return Settings{
+		Crawl: Crawl{Schedule: schedule.MustParse("@every 1m"), MinInterval: time.Hour, MaxInterval: 24 * time.Hour, Hosts: 512},
+		// The largest real host has some 1,300 endpoints.
+		Limits: Limits{EntriesPerDomain: 2000, EntriesPerClient: 5000},
+	}
 }
 
 // Load reads a file, or gives the defaults when path is empty. An unknown key
@@ -60,7 +75,7 @@ func Load(path string) (Settings, error) {
 	if path == "" {
 		return Default(), nil
 	}
-	data, err := os.ReadFile(path)
+	data, err := textfile.Read(path)
 	if err != nil {
 		return Settings{}, err
 	}
@@ -68,10 +83,24 @@ func Load(path string) (Settings, error) {
 	if err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
-	if file := settings.Network.CAFile; file != "" && !filepath.IsAbs(file) {
-		settings.Network.CAFile = filepath.Join(filepath.Dir(path), file)
+	for _, file := range settings.paths() {
+		if *file != "" && !filepath.IsAbs(*file) {
+			*file = filepath.Join(filepath.Dir(path), *file)
+		}
 	}
 	return settings, nil
+}
+
+// paths returns the settings that name files, which are relative to the settings file.
+func (s *Settings) paths() []*string {
+	paths := []*string{&s.Network.CAFile}
+	for i := range s.Sources {
+		source := &s.Sources[i]
+		if paths = append(paths, &source.DomainsFile, &source.Folder); source.Credential != nil {
+			paths = append(paths, &source.Credential.File)
+		}
+	}
+	return paths
 }
 
 func parse(data []byte) (Settings, error) {
@@ -85,14 +114,10 @@ func parse(data []byte) (Settings, error) {
 		return settings, err
 	}
 	_, err = settings.GrantedSubmitters()
-	return settings, errors.Join(err, settings.Crawl.validate(), settings.Pins.Validate())
+	return settings, errors.Join(err, settings.Crawl.validate(), settings.Pins.Validate(), source.Settle(settings.Sources))
 }
 
 func decode(data []byte, settings *Settings) error {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return err
-	}
 	file, err := parser.ParseBytes(data, 0)
 	if err != nil {
 		return err
@@ -107,7 +132,12 @@ func decode(data []byte, settings *Settings) error {
 	}
 }
 
-func (c Crawl) validate() error {
+func (c *Crawl) validate() (err error) {
+	for i, domain := range c.IgnoreRobots {
+		if c.IgnoreRobots[i], err = catalog.NormalizeHost(domain); err != nil {
+			return fmt.Errorf("crawl: ignore_robots: %w", err)
+		}
+	}
 	switch {
 	case c.MinInterval < time.Second || c.MaxInterval < c.MinInterval:
 		return fmt.Errorf("crawl: min_interval (%v) must be at least 1s, and no more than max_interval (%v)", c.MinInterval, c.MaxInterval)
@@ -128,7 +158,7 @@ func (s Settings) GrantedSubmitters() ([]service.Submitter, error) {
 		}
 		granted[i] = service.Submitter{DID: id, Role: submitter.Role}
 		for _, team := range submitter.Teams {
-			name, teamErr := service.NormalizeTeam(team)
+			name, _, teamErr := catalog.NormalizeListing(team, "")
 			granted[i].Teams, err = append(granted[i].Teams, name), errors.Join(err, teamErr)
 		}
 		if err != nil {

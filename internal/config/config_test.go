@@ -51,6 +51,11 @@ func TestMistakesAreNamed(t *testing.T) {
 		"network: {allow: [intranet]}":                                     "intranet",
 		"submitters: [{did: 'did:web:a.example', role: boss}]":             `"boss" is not a role`,
 		"submitters: [{did: 'did:web:a.example'}]":                         "needs a role",
+		"sources: [{catalog: a.example}]":                                  "number 1: it needs a name",
+		"sources: [{name: a, catalog: a.example, folder: x}]":              "exactly one of",
+		"sources: [{name: a, folder: x}, {name: A, folder: y}]":            "the same name",
+		"sources: [{name: a, domains: [a.example], credential: {env: X}}]": "needs an origin",
+		"sources: [{name: a, catalog: 'https://me:hunter2@a.example'}]":    "user name or password",
 		"pins: [{domain: a.example}]":                                      "pin",
 		"crawl: {hosts: 1}\n---\npins: []\n":                               "more than one document",
 	} {

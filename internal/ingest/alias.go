@@ -11,10 +11,11 @@ import (
 const maxAliases = 20
 
 // recordAt returns the record of a URL, or a new one.
-func recordAt(tx *store.Tx, url string) store.Record {
-	record, ok := tx.Record(catalog.URLID(url))
+func recordAt(tx *store.Tx, via store.Provenance, url string) store.Record {
+	id := via.Scoped(catalog.URLID(url))
+	record, ok := tx.Record(id)
 	if !ok {
-		record = store.Record{ID: catalog.URLID(url), URL: url}
+		record = store.Record{ID: id, URL: url}
 	}
 	return record
 }
@@ -73,10 +74,14 @@ func leaveParent(tx *store.Tx, record *store.Record) {
 	tx.PutRecord(parent)
 }
 
+func originID(via store.Provenance, url string) catalog.ID {
+	return via.Scoped(catalog.URLID(catalog.Origin(url)))
+}
+
 // twinOf returns another entry of the reading's origin that has its revision.
-func twinOf(tx *store.Tx, r *reading) (store.Record, bool) {
-	id := tx.Twin(catalog.Origin(r.Entry.URL), r.Entry.Revision)
-	if id == "" || id == r.Entry.ID {
+func twinOf(tx *store.Tx, via store.Provenance, record *store.Record, r *reading) (store.Record, bool) {
+	id := tx.Twin(originID(via, record.URL), r.Entry.Revision)
+	if id == "" || id == record.ID {
 		return store.Record{}, false
 	}
 	twin, ok := tx.Record(id)

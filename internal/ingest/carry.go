@@ -15,10 +15,11 @@ const verdictGrace = 48 * time.Hour
 
 // carryOver fills in, from the entry's latest revision, what a visit could not
 // read this time. An outage is then no change to the entry.
-func carryOver(tx *store.Tx, record *store.Record, r reading) (reading, error) {
+func (rules Rules) carryOver(tx *store.Tx, record *store.Record, r reading) (reading, error) {
 	keepSkills := r.SkillsUnread && record.Crawl.SkillsRead
-	keepVerdict := r.KeysUnreachable && r.source == record.Source && record.Identity.Signature.Trusted() &&
-		r.Entry.Identity.Level != catalog.LevelNone && tx.Now().Sub(record.Identity.CheckedAt) < verdictGrace
+	verdict := record.Identity
+	keepVerdict := r.KeysUnreachable && r.source == record.Source && (verdict.Signature.Trusted() || verdict.DID != "") &&
+		verdict.CheckedAt.After(rules.PinsSince) && tx.Now().Sub(verdict.CheckedAt) < verdictGrace
 	if !keepSkills && !keepVerdict {
 		return r, nil
 	}

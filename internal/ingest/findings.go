@@ -9,6 +9,8 @@ var (
 		Fix: "Bring the key server back. The earlier verdict stands for 48 hours."}
 	sharedKey = catalog.Rule{Code: "shared_key", Severity: catalog.SeverityWarning,
 		Fix: "If these are different agents, give each its own name or endpoint."}
+	entryCap = catalog.Rule{Code: "entry_limit", Severity: catalog.SeverityError,
+		Fix: "Ask the registry's operator to list the rest, or to raise the limit."}
 	unstorable = catalog.Rule{Code: "unstorable", Severity: catalog.SeverityError,
 		Fix: "Write the document as valid UTF-8, with no member repeated."}
 )

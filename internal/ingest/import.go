@@ -186,7 +186,7 @@ func (im *Import) storeReading(tx *store.Tx, r *reading) (_ effect, err error) {
 	record, _ := tx.Record(id)
 	record.ID = id
 	if r.Release != nil {
-		if r, err = latestRelease(tx, im.reader, &record, r); r == nil || err != nil {
+		if r, err = latestRelease(tx, im.reader.Import, &record, r); r == nil || err != nil {
 			return listOlder(tx, &record, im.claim), err
 		}
 	}

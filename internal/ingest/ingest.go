@@ -12,6 +12,19 @@ import (
 	"github.com/vouchdex/vouchdex/internal/store"
 )
 
+// Rules are the operator's settings, as far as they bear on what is stored.
+type Rules struct {
+	// MinInterval and MaxInterval bound the time between two visits to an
+	// entry. Within them it halves when the entry has changed, and grows by
+	// half when it has not.
+	MinInterval, MaxInterval time.Duration
+	// EntriesPerDomain and EntriesPerClient cap what strangers can add: to one
+	// registrable domain in all, and from one network in a day.
+	EntriesPerDomain, EntriesPerClient uint64
+	// PinsSince is when the pins last changed. No earlier verdict is kept.
+	PinsSince time.Time
+}
+
 // A reading is an observation with its body encoded. That work is done before
 // the transaction, which holds up every other writer.
 type reading struct {
@@ -94,7 +107,7 @@ func list(tx *store.Tx, id catalog.ID, claim store.Claim) bool {
 	}
 	listing, exists := tx.Listing(id, claim.Team)
 	switch {
-	case exists && claim.Standing:
+	case exists && claim.Standing && listing.Removed():
 		return false
 	case exists && !listing.Removed() && (claim.KeepVisibility || listing.Visibility == claim.Visibility):
 		return false

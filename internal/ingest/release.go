@@ -3,6 +3,7 @@ package ingest
 import (
 	"slices"
 
+	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/internal/protocol/mcp"
 	"github.com/vouchdex/vouchdex/internal/store"
@@ -10,10 +11,13 @@ import (
 
 const deleted = "deleted"
 
+// A reader reads a stored server.json again, as it was first read.
+type reader func(crawler.Document) (*catalog.Observation, []catalog.Finding)
+
 // latestRelease stores one version of an MCP server, and returns the reading
 // that the entry should now show: nil when that stays as it is, or when no
 // version is left. An older version never replaces a newer one.
-func latestRelease(tx *store.Tx, reader *crawler.Crawler, record *store.Record, r *reading) (*reading, error) {
+func latestRelease(tx *store.Tx, read reader, record *store.Record, r *reading) (*reading, error) {
 	tx.PutRelease(record.ID, store.Release{Release: *r.Release, Source: r.Source})
 	current := record.Release
 	if !record.Published() {
@@ -30,7 +34,7 @@ func latestRelease(tx *store.Tx, reader *crawler.Crawler, record *store.Record, 
 	left := slices.DeleteFunc(tx.Releases(record.ID), func(r store.Release) bool { return r.Status == deleted })
 	if len(left) > 0 {
 		latest := slices.MaxFunc(left, func(a, b store.Release) int { return mcp.CompareReleases(a.Release, b.Release) })
-		if obs, _ := reader.Import(crawler.Document{JSON: latest.Source}); obs != nil {
+		if obs, _ := read(crawler.Document{JSON: latest.Source}); obs != nil {
 			obs.Entry.ID, obs.Release = record.ID, &latest.Release
 			earlier, err := newReading(*obs)
 			return &earlier, err

@@ -1,7 +1,9 @@
 package ingest
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/crawler"
@@ -10,63 +12,87 @@ import (
 
 // A Visit is what the crawler found for a job, ready to be stored.
 type Visit struct {
-	job       store.Job
-	result    crawler.Result
-	readings  []reading
-	intervals Intervals
+	job      store.Job
+	result   crawler.Result
+	readings []reading
+	rules    Rules
 }
 
 // NewVisit does the work that needs no transaction.
-func NewVisit(job store.Job, result crawler.Result, intervals Intervals) *Visit {
-	v := &Visit{job: job, result: result, intervals: intervals}
-	for _, obs := range result.Observations {
-		r, err := newReading(obs)
-		if err != nil {
-			v.result.Findings = append(v.result.Findings, unstorable.Saw("%v", err).At(obs.Entry.URL))
-			continue
-		}
-		v.readings = append(v.readings, r)
-	}
+func NewVisit(job store.Job, result crawler.Result, rules Rules) *Visit {
+	v := &Visit{job: job, result: result, rules: rules}
+	var refused []catalog.Finding
+	v.readings, refused = newReadings(result.Observations)
+	v.result.Findings = append(v.result.Findings, refused...)
 	return v
 }
 
-// Store records the visit, and completes the submission that asked for it.
-func (v *Visit) Store(tx *store.Tx) error {
-	listed := []catalog.ID{}
+func newReadings(observations []catalog.Observation) (readings []reading, refused []catalog.Finding) {
+	for _, obs := range observations {
+		if r, err := newReading(obs); err != nil {
+			refused = append(refused, unstorable.Saw("%v", err).At(obs.Entry.URL))
+		} else {
+			readings = append(readings, r)
+		}
+	}
+	return readings, refused
+}
+
+// Store records the visit. It returns the entries that the job's claim now
+// lists, and why others were not listed.
+func (v *Visit) Store(tx *store.Tx) (listed []catalog.ID, findings []catalog.Finding, err error) {
+	for _, note := range v.result.Notes {
+		tx.PutMark(noteName(note.Key), store.Mark{Value: note.Value, Until: tx.Now().Add(note.Keep)})
+	}
+	if v.job.Upstream != "" {
+		return nil, nil, v.storeTools(tx)
+	}
+	listed, findings = []catalog.ID{}, slices.Clone(v.result.Findings)
+	seen, capped := map[catalog.ID]bool{}, false
 	for _, r := range v.readings {
-		id, err := v.storeReading(tx, r)
-		if err != nil {
-			return err
+		record := recordAt(tx, v.job.Provenance, r.Entry.URL)
+		seen[record.ID] = true
+		if r.MovedFrom != "" {
+			seen[v.job.Scoped(catalog.URLID(r.MovedFrom))] = true
 		}
-		if listing, ok := tx.Listing(id, v.job.Claim.Team); ok && !listing.Removed() && !slices.Contains(listed, id) {
-			listed = append(listed, id)
+		if wanted, why := v.admit(tx, &record, &r); why != nil && !capped {
+			findings, capped = append(findings, *why), true
+		} else if wanted {
+			id, err := v.storeReading(tx, record, r)
+			if err != nil {
+				return nil, nil, err
+			}
+			if listing, ok := tx.Listing(id, v.job.Claim.Team); ok && !listing.Removed() && !slices.Contains(listed, id) {
+				listed = append(listed, id)
+			}
 		}
 	}
-	if len(v.readings) == 0 {
-		v.storeFailure(tx)
+	if asked := cmp.Or(v.job.Entry, v.job.Scoped(catalog.URLID(v.job.Target))); !seen[asked] {
+		v.storeFailure(tx, asked)
 	}
-	if submission, ok := tx.Submission(v.job.ID); ok {
-		submission.Status, submission.Entries, submission.Findings = catalog.SubmissionDone, listed, v.result.Findings
-		if len(listed) == 0 {
-			submission.Status = catalog.SubmissionFailed
-		}
-		tx.PutSubmission(submission)
-	}
-	return nil
+	return listed, findings, nil
+}
+
+func noteName(key string) string { return "note " + key }
+
+// Recall returns what a visit asked to have remembered, as [crawler.Crawler.Recall] does.
+func Recall(tx *store.Tx, key string) []byte {
+	mark, _ := tx.Mark(noteName(key))
+	return mark.Value
 }
 
 // storeReading returns the id of the entry that the reading turned out to be.
-func (v *Visit) storeReading(tx *store.Tx, r reading) (catalog.ID, error) {
-	record := recordAt(tx, r.Entry.URL)
+func (v *Visit) storeReading(tx *store.Tx, record store.Record, r reading) (catalog.ID, error) {
+	via := v.job.Provenance
 	if r.MovedFrom != "" {
-		former := recordAt(tx, r.MovedFrom)
+		former := recordAt(tx, via, r.MovedFrom)
 		move(tx, &former, &record)
 	}
-	r, err := carryOver(tx, &record, r)
+	r, err := v.rules.carryOver(tx, &record, r)
 	if err != nil {
 		return "", err
 	}
-	twin, hasTwin := twinOf(tx, &r)
+	twin, hasTwin := twinOf(tx, via, &record, &r)
 	switch {
 	case hasTwin && record.AliasOf == "" && record.Revisions > 0 && record.FirstSeen.Before(twin.FirstSeen):
 		fold(tx, &twin, &record)
@@ -84,32 +110,39 @@ func (v *Visit) storeReading(tx *store.Tx, r reading) (catalog.ID, error) {
 
 	previous := record.Revision
 	observe(tx, &record, &r, v.job.Claim)
-	tx.MoveTwin(catalog.Origin(record.URL), record.ID, previous, record.Revision)
-	v.intervals.afterReading(tx, &record, &r, previous)
+	tx.MoveTwin(originID(via, record.URL), record.ID, previous, record.Revision)
+	if via.Credentialed {
+		record.Crawl.Provenance = via
+	}
+	v.rules.afterReading(tx, &record, &r, previous)
 	tx.PutRecord(record)
 	return record.ID, nil
 }
 
-// storeFailure records that an entry's own URL gave no descriptor. Its last
-// good revision stays, unless the publisher has taken it away.
-func (v *Visit) storeFailure(tx *store.Tx) {
-	record, ok := tx.Record(catalog.URLID(v.job.Target))
-	outcome := v.result.Outcome
+// storeFailure records that an entry's own URL did not give it. Its last good
+// revision stays, unless the publisher has taken it away.
+func (v *Visit) storeFailure(tx *store.Tx, id catalog.ID) {
+	record, ok := tx.Record(id)
+	outcome, recrawl := v.result.Outcome, v.job.Entry != ""
+	if outcome == crawler.Read && recrawl {
+		outcome = crawler.NotFound // the document that held it no longer does
+	}
 	// A submitter may have been refused what the entry's own recrawl is allowed.
-	conclusive := v.job.Lane == store.RecrawlLane || outcome == crawler.Gone || outcome == crawler.NotFound
-	if !ok || !record.Published() || !conclusive {
+	if !ok || !record.Published() || !recrawl && outcome != crawler.Gone && outcome != crawler.NotFound {
 		return
 	}
-	if outcome == crawler.NotFound && record.Crawl.MissingSince.IsZero() {
+	if outcome != crawler.NotFound {
+		record.Crawl.MissingSince = time.Time{}
+	} else if record.Crawl.MissingSince.IsZero() {
 		record.Crawl.MissingSince = tx.Now()
 	}
 	if outcome == crawler.Gone || outcome == crawler.NotFound && tx.Now().Sub(record.Crawl.MissingSince) >= lastingAbsence {
 		withdraw(tx, &record)
 		for _, url := range record.Aliases {
-			tx.Enqueue(recrawlOf(&record, url))
+			tx.Enqueue(recrawlOf(&record, record.Crawl.Scoped(catalog.URLID(url)), url))
 		}
 	} else {
-		v.intervals.afterFailure(tx, &record, v.result)
+		v.rules.afterFailure(tx, &record, v.result)
 	}
 	tx.PutRecord(record)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"sync"
 
@@ -29,28 +30,32 @@ var (
 
 // Parse reads one JSON value, after any UTF-8 byte order mark. A name that
 // occurs twice in an object is an [ErrDuplicate].
-func Parse(data []byte) (Value, error) { return parse(data, false) }
+func Parse(data []byte) (Value, error) { return parse(data, false, MaxValues, MaxDepth) }
 
 // ParseAmbiguous is [Parse] for a document known to repeat a name, which two
 // readers may then understand differently. [Value.Get] gives the first.
-func ParseAmbiguous(data []byte) (Value, error) { return parse(data, true) }
+func ParseAmbiguous(data []byte) (Value, error) { return parse(data, true, MaxValues, MaxDepth) }
+
+// ParseTrusted is [Parse] for what we wrote ourselves, which may gather several
+// documents that were each within the limits.
+func ParseTrusted(data []byte) (Value, error) { return parse(data, false, math.MaxInt, math.MaxInt) }
 
 type parser struct {
 	decoder jsontext.Decoder
 	// open holds the children of the unfinished containers, so that each
 	// finished one is allocated once, at its exact size.
-	open   []Member
-	values int
+	open                 []Member
+	valuesLeft, maxDepth int
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
-func parse(data []byte, allowDuplicates bool) (Value, error) {
+func parse(data []byte, allowDuplicates bool, maxValues, maxDepth int) (Value, error) {
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	p := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	p.decoder.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(allowDuplicates))
-	p.open, p.values = p.open[:0], 0
+	p.open, p.valuesLeft, p.maxDepth = p.open[:0], maxValues, maxDepth
 
 	value, err := p.value()
 	if err != nil {
@@ -63,7 +68,7 @@ func parse(data []byte, allowDuplicates bool) (Value, error) {
 }
 
 func (p *parser) value() (Value, error) {
-	if p.values++; p.values > MaxValues {
+	if p.valuesLeft--; p.valuesLeft < 0 {
 		return Value{}, ErrTooMany
 	}
 	token, err := p.decoder.ReadToken()
@@ -87,7 +92,7 @@ func (p *parser) value() (Value, error) {
 }
 
 func (p *parser) container(kind Kind, closer jsontext.Kind) (Value, error) {
-	if p.decoder.StackDepth() > MaxDepth {
+	if p.decoder.StackDepth() > p.maxDepth {
 		return Value{}, ErrTooDeep
 	}
 	start := len(p.open)

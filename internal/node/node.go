@@ -4,50 +4,24 @@ package node
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/robfig/cron/v3"
 
-	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/index"
 	"github.com/vouchdex/vouchdex/internal/config"
 	"github.com/vouchdex/vouchdex/internal/fetch"
 	"github.com/vouchdex/vouchdex/internal/ingest"
-	"github.com/vouchdex/vouchdex/internal/kv"
 	"github.com/vouchdex/vouchdex/internal/projection"
+	"github.com/vouchdex/vouchdex/internal/schedule"
 	"github.com/vouchdex/vouchdex/internal/service"
+	"github.com/vouchdex/vouchdex/internal/source"
 	"github.com/vouchdex/vouchdex/internal/store"
 	"github.com/vouchdex/vouchdex/internal/worker"
 )
-
-// Data is a data folder that this process holds the lock on.
-type Data struct {
-	dir string
-	db  kv.DB
-	now func() time.Time
-}
-
-// OpenData opens or creates a data folder. now is the registry's clock.
-func OpenData(dir string, now func() time.Time) (*Data, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	db, err := kv.OpenBolt(filepath.Join(dir, "registry.db"), now)
-	if errors.Is(err, kv.ErrInUse) {
-		return nil, fmt.Errorf("the data folder %s is %w: stop that registry, or give this one another --data", dir, kv.ErrInUse)
-	}
-	return &Data{dir: dir, db: db, now: now}, err
-}
-
-// Close releases the folder. Stop its [Node] first.
-func (d *Data) Close() error { return d.db.Close() }
 
 // Options configure a [Node].
 type Options struct {
@@ -72,84 +46,57 @@ type Node struct {
 }
 
 // tidyInterval is how often rows that have served their time are deleted.
-const tidyInterval = 5 * time.Minute
+const tidyInterval = 15 * time.Minute
 
 // Start runs a registry on a data folder until [Node.Stop].
 func Start(ctx context.Context, data *Data, options Options) (*Node, error) {
-	settings, log := options.Settings, options.Log
-	submitters, err := settings.GrantedSubmitters()
+	records, ix, err := data.open(ctx, options.Log)
 	if err != nil {
 		return nil, err
 	}
-	options.Network.Settings = settings.Network
-	fetcher, err := fetch.New(options.Network)
-	if err != nil {
-		return nil, err
-	}
-	records, ix, err := data.open(ctx, log)
-	if err != nil {
-		return nil, err
-	}
-	reader := &crawler.Crawler{Fetcher: fetcher, Pins: settings.Pins, Now: data.now}
-	follower := projection.New(records, ix, log)
-	n := &Node{index: ix, Follower: follower, Worker: &worker.Worker{
-		Store: records, Crawler: reader, Hosts: settings.Crawl.Hosts, Offline: options.Network.Offline, Log: log,
-		Intervals: ingest.Intervals{Min: settings.Crawl.MinInterval, Max: settings.Crawl.MaxInterval},
-	}}
-	n.Service, err = service.New(ctx, service.Options{
-		Store: records, Index: ix, Follower: follower, Crawler: reader, Now: data.now, SpoolDir: data.dir,
-		Public: options.Public, PublicURL: options.PublicURL, AdminToken: options.AdminToken, Submitters: submitters,
-	})
-	if err == nil {
-		err = n.applyPins(ctx, records, settings)
-	}
-	if err != nil {
+	n := &Node{index: ix, Follower: projection.New(records, ix, options.Log)}
+	if err := n.assemble(ctx, data, records, options); err != nil {
 		return nil, errors.Join(err, ix.Close())
 	}
-
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
-	n.background.Go(func() { follower.Run(ctx) })
+	n.background.Go(func() { n.Follower.Run(ctx) })
 	n.background.Go(func() { n.Worker.Run(ctx) })
 	n.background.Go(func() {
-		worker.RunTasks(ctx, log,
-			worker.Task{Name: "queueing recrawls", Schedule: settings.Crawl.Schedule, Run: n.Worker.QueueDue},
-			worker.Task{Name: "tidying the store", Schedule: cron.Every(tidyInterval), Run: n.Worker.Tidy},
+		schedule.Run(ctx, options.Log,
+			schedule.Task{Name: "queueing recrawls", Schedule: options.Settings.Crawl.Schedule, Run: n.Worker.QueueDue},
+			schedule.Task{Name: "tidying the store", Schedule: cron.Every(tidyInterval), Run: n.Worker.Tidy},
 		)
 	})
 	return n, nil
 }
 
-func (d *Data) open(ctx context.Context, log *slog.Logger) (*store.Store, *index.Index, error) {
-	records, err := store.Open(ctx, d.db)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", d.dir, err)
-	}
-	head, err := records.Head(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	ix, err := index.Open(filepath.Join(d.dir, "index"), records.Epoch(), uint64(head), log)
-	return records, ix, err
-}
-
-// applyPins has every entry verified again if the pins have changed, rather
-// than leave a level standing that they no longer allow.
-func (n *Node) applyPins(ctx context.Context, records *store.Store, settings config.Settings) error {
-	const name = "pins"
-	encoded, err := yaml.Marshal(settings.Pins)
-	if err != nil {
+func (n *Node) assemble(ctx context.Context, data *Data, records *store.Store, options Options) error {
+	settings := options.Settings
+	options.Network.Settings = settings.Network
+	fetcher, err := fetch.New(options.Network)
+	submitters, submittersErr := settings.GrantedSubmitters()
+	if err := errors.Join(err, submittersErr); err != nil {
 		return err
 	}
-	var applied string
-	err = records.View(ctx, func(tx *store.Tx) error { applied = tx.Setting(name); return nil })
-	digest := string(catalog.DigestOf(encoded))
-	if err != nil || applied == digest {
+	reader := &crawler.Crawler{Fetcher: fetcher, Pins: settings.Pins, IgnoreRobots: settings.Crawl.IgnoreRobots, Now: data.now}
+	reader.Recall = func(ctx context.Context, key string) (note []byte) {
+		_ = records.View(ctx, func(tx *store.Tx) error { note = ingest.Recall(tx, key); return nil }) // a note only saves work
+		return note
+	}
+	n.Worker = &worker.Worker{Store: records, Crawler: reader, Hosts: settings.Crawl.Hosts, Offline: options.Network.Offline, Log: options.Log}
+	if n.Worker.Rules, err = applySettings(ctx, n.Worker, settings); err != nil {
 		return err
 	}
-	if err := n.Worker.QueueAll(ctx); err != nil {
+	n.Worker.Sources = &source.Syncer{Sources: settings.Sources, Store: records, Crawler: reader, Rules: n.Worker.Rules, SpoolDir: data.dir}
+	if err := n.Worker.Sources.Start(ctx); err != nil {
 		return err
 	}
-	return records.Update(ctx, func(tx *store.Tx) error { tx.PutSetting(name, digest); return nil })
+	n.Service, err = service.New(ctx, service.Options{
+		Store: records, Index: n.index, Follower: n.Follower, Crawler: reader, Sources: n.Worker.Sources, Now: data.now,
+		Public: options.Public, PublicURL: options.PublicURL, AdminToken: options.AdminToken,
+		Submitters: submitters, Blocks: settings.Network.Blocks, SpoolDir: data.dir,
+	})
+	return err
 }
 
 // Stop ends the background work, and saves the index.

@@ -48,7 +48,7 @@ func load(tx *store.Tx, ids []catalog.ID) (changes []index.Change, taken int) {
 // unitsOf returns a unit for each revision that some listing shows.
 func unitsOf(tx *store.Tx, id catalog.ID) []index.Unit {
 	record, ok := tx.Record(id)
-	if !ok || !record.Published() {
+	if !ok || !record.Shown() {
 		return nil
 	}
 	var units []index.Unit
@@ -60,7 +60,7 @@ func unitsOf(tx *store.Tx, id catalog.ID) []index.Unit {
 			if !kept {
 				continue
 			}
-			at, units = len(units), append(units, index.Unit{Entry: entry, Group: id})
+			at, units = len(units), append(units, index.Unit{Entry: entry, Group: groupOf(entry)})
 		}
 		audiences := append(units[at].Audiences, Audiences(listing)...)
 		slices.Sort(audiences)

@@ -3,7 +3,6 @@ package service
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -107,7 +106,7 @@ func (s *Service) find(tx *store.Tx, caller Caller, id catalog.ID) (visible, err
 		return visible{}, errNoAgent
 	}
 	record, ok := tx.Resolve(id)
-	if !ok || !record.Published() {
+	if !ok || !record.Shown() {
 		return visible{}, errNoAgent
 	}
 	listings := slices.DeleteFunc(tx.Listings(record.ID), func(l catalog.Listing) bool { return !caller.sees(l) })
@@ -123,37 +122,26 @@ type Listing struct {
 	Visibility catalog.Visibility
 }
 
-var teamName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,62}$`)
-
-// NormalizeTeam returns a team's name in lower case, or why it cannot be one.
-func NormalizeTeam(name string) (string, error) {
-	if name = strings.ToLower(strings.TrimSpace(name)); name != "" && !teamName.MatchString(name) {
-		return "", invalidParameter("%q is not a team's name: use up to 63 letters, digits, dots, dashes and underscores", name)
-	}
-	return name, nil
-}
-
 // claim decides the listing that a caller's submission or import makes.
 func (s *Service) claim(caller Caller, asked Listing) (store.Claim, error) {
-	team, err := NormalizeTeam(asked.Team)
-	if err != nil {
-		return store.Claim{}, err
+	if asked.Team == "" && caller.Role == Publisher && len(caller.Teams) == 1 {
+		asked.Team = caller.Teams[0]
 	}
-	if team == "" && caller.Role == Publisher && len(caller.Teams) == 1 {
-		team = caller.Teams[0]
+	team, visibility, err := catalog.NormalizeListing(asked.Team, asked.Visibility)
+	if err != nil {
+		return store.Claim{}, invalidParameter("%v", err)
 	}
 	if !s.options.Public || team != "" {
 		if err := require(caller, Publisher); err != nil {
 			return store.Claim{}, err
 		}
 	}
-	switch {
-	case team != "" && !caller.manages(team):
+	if team != "" && !caller.manages(team) {
 		return store.Claim{}, refuse(Forbidden, "forbidden", "the caller is not a publisher of the team %q", team)
-	case !slices.Contains([]catalog.Visibility{"", catalog.VisibleToAll, catalog.VisibleToTeam}, asked.Visibility):
-		return store.Claim{}, invalidParameter(`visibility must be "all" or "team", not %q`, asked.Visibility)
-	case asked.Visibility == catalog.VisibleToTeam && team == "":
-		return store.Claim{}, invalidParameter(`visibility "team" needs a team`)
 	}
-	return store.Claim{Team: team, Visibility: cmp.Or(asked.Visibility, catalog.VisibleToAll), KeepVisibility: asked.Visibility == ""}, nil
+	claim := store.Claim{Team: team, Visibility: cmp.Or(visibility, catalog.VisibleToAll), KeepVisibility: visibility == ""}
+	if caller.Role < Publisher {
+		claim.Stranger = network(caller.Address)
+	}
+	return claim, nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -116,10 +117,9 @@ func (v *visible) listing(team *string) (catalog.Listing, error) {
 		}
 		return v.listings[0], nil
 	}
-	name, err := NormalizeTeam(*team)
-	at := slices.Index(teams, name)
-	if err != nil || at < 0 {
-		return catalog.Listing{}, cmp.Or[error](err, refuse(NotFound, "listing_not_found", "the team %q does not list this agent", name))
+	at := slices.Index(teams, strings.ToLower(strings.TrimSpace(*team)))
+	if at < 0 {
+		return catalog.Listing{}, refuse(NotFound, "listing_not_found", "the team %q does not list this agent", *team)
 	}
 	return v.listings[at], nil
 }

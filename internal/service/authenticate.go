@@ -34,7 +34,7 @@ type Submitter struct {
 // good once.
 func (s *Service) AuthenticateDID(ctx context.Context, request verify.Request, address string) (Caller, error) {
 	// Checking a signature fetches from a host that the sender chose.
-	if err := s.strangers.allow(address, s.options.Now()); err != nil {
+	if err := s.strangers.allow(network(address), s.options.Now()); err != nil {
 		return Caller{}, err
 	}
 	signer, err := verify.Verifier{Documents: signerDocuments{s}, Pins: s.options.Crawler.Pins}.Request(ctx, request, s.options.Now())

@@ -57,3 +57,5 @@ func invalidParameter(format string, args ...any) *Error {
 
 // errNoAgent is also the answer for an entry that the caller may not see.
 var errNoAgent = refuse(NotFound, "agent_not_found", "no agent has this id")
+
+var errBadCursor = refuse(Invalid, "invalid_cursor", "the cursor is not the next_cursor of an earlier page")

@@ -33,17 +33,25 @@ func (p *Page) AppendJSON(out []byte) ([]byte, error) {
 		for j, skill := range hit.Skills {
 			out = append(separate(out, j), skill...)
 		}
-		out = append(out, "]}"...)
+		if out = append(out, ']'); hit.Routes != nil {
+			if out, err = appendMember(out, "routes", hit.Routes); err != nil {
+				return nil, err
+			}
+		}
+		out = append(out, '}')
 	}
 	out = strconv.AppendInt(append(out, `],"total":`...), int64(p.results.Total), 10)
 	if p.results.Facets != nil {
-		facets, err := json.Marshal(p.results.Facets, json.Deterministic(true))
-		if err != nil {
+		if out, err = appendMember(out, "facets", p.results.Facets); err != nil {
 			return nil, err
 		}
-		out = append(append(out, `,"facets":`...), facets...)
 	}
 	return append(append(append(out, `,"next_cursor":"`...), p.results.Next...), `"}`...), nil
+}
+
+func appendMember[T any](out []byte, name string, value T) ([]byte, error) {
+	encoded, err := json.Marshal(value, json.Deterministic(true))
+	return append(append(out, `,"`+name+`":`...), encoded...), err
 }
 
 func separate(out []byte, position int) []byte {

@@ -9,33 +9,40 @@ import (
 )
 
 // A publisher can submit a hundred agents at once, and keep up one a second.
+// One registrable domain takes more, so that its owner's turn is hard to use up.
 const (
 	submissionsPerSecond = 1
 	submissionBurst      = 120
+	domainPerSecond      = 2
+	domainBurst          = 600
 )
 
-// maxLimitedClients bounds a limiter's memory. A client that is forgotten
-// starts again with a full allowance.
-const maxLimitedClients = 100_000
+// maxAllowances bounds a limiter's memory. One that is forgotten starts again full.
+const maxAllowances = 100_000
 
-// A rateLimiter gives each client an allowance.
+// A rateLimiter keeps an allowance for each client or domain.
 type rateLimiter struct {
-	perSecond rate.Limit
-	burst     int
-	clients   *otter.Cache[netip.Prefix, *rate.Limiter]
+	perSecond  rate.Limit
+	burst      int
+	allowances *otter.Cache[string, *rate.Limiter]
 }
 
 func newRateLimiter(perSecond rate.Limit, burst int) *rateLimiter {
-	return &rateLimiter{perSecond, burst, otter.Must(&otter.Options[netip.Prefix, *rate.Limiter]{MaximumSize: maxLimitedClients})}
+	return &rateLimiter{perSecond, burst, otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxAllowances})}
 }
 
-func (l *rateLimiter) allow(address string, now time.Time) error {
-	addr, _ := netip.ParseAddr(address) // callers with no address share an allowance
-	// One IPv6 customer holds a whole /64.
-	client, _ := addr.Unmap().Prefix(min(64, addr.Unmap().BitLen()))
-	limiter, _ := l.clients.SetIfAbsent(client, rate.NewLimiter(l.perSecond, l.burst))
-	if !limiter.AllowN(now, 1) {
-		return refuse(RateLimited, "rate_limited", "too many requests from this address: the limit is %d at once, then %v a second", l.burst, l.perSecond)
+func (l *rateLimiter) allow(whose string, now time.Time) error {
+	allowance, _ := l.allowances.SetIfAbsent(whose, rate.NewLimiter(l.perSecond, l.burst))
+	if !allowance.AllowN(now, 1) {
+		return refuse(RateLimited, "rate_limited", "too many requests for %s: the limit is %d at once, then %v a second", whose, l.burst, l.perSecond)
 	}
 	return nil
+}
+
+// network returns the addresses that count as one client. An IPv6 customer
+// holds a whole /64, and callers with no address share an allowance.
+func network(address string) string {
+	addr, _ := netip.ParseAddr(address)
+	prefix, _ := addr.Unmap().Prefix(min(64, addr.Unmap().BitLen()))
+	return prefix.String()
 }

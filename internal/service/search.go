@@ -64,7 +64,7 @@ func (s *Service) query(ctx context.Context, caller Caller, query index.Query) (
 	query.Filter.Audiences = caller.audiences()
 	results, err := s.options.Index.Search(query)
 	if errors.Is(err, index.ErrBadCursor) {
-		err = refuse(Invalid, "invalid_cursor", "the cursor is not the next_cursor of an earlier page")
+		err = errBadCursor
 	}
 	return results, err
 }

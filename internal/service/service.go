@@ -10,6 +10,7 @@ import (
 	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/index"
 	"github.com/vouchdex/vouchdex/internal/projection"
+	"github.com/vouchdex/vouchdex/internal/source"
 	"github.com/vouchdex/vouchdex/internal/store"
 	"github.com/vouchdex/vouchdex/verify/key"
 )
@@ -20,6 +21,7 @@ type Options struct {
 	Index    *index.Index
 	Follower *projection.Follower
 	Crawler  *crawler.Crawler
+	Sources  *source.Syncer
 	Now      func() time.Time
 
 	// Public lets anyone read and submit.
@@ -29,6 +31,8 @@ type Options struct {
 	AdminToken string
 	// Submitters are the DIDs that the operator gave a role.
 	Submitters []Submitter
+	// Blocks reports whether the operator has blocked a host.
+	Blocks func(host string) bool
 	// SpoolDir holds an import's files until all have arrived.
 	SpoolDir string
 }
@@ -39,8 +43,9 @@ type Service struct {
 	store      *store.Store
 	adminToken [sha256.Size]byte
 	signingKey *key.Private
-	strangers  *rateLimiter
-	stopping   chan struct{}
+	// strangers and domains limit submissions by who sends them and where they lead.
+	strangers, domains *rateLimiter
+	stopping           chan struct{}
 }
 
 // New returns a service. On a new store it makes the registry's signing key.
@@ -52,6 +57,7 @@ func New(ctx context.Context, options Options) (*Service, error) {
 		adminToken: sha256.Sum256([]byte(options.AdminToken)),
 		signingKey: signingKey,
 		strangers:  newRateLimiter(submissionsPerSecond, submissionBurst),
+		domains:    newRateLimiter(domainPerSecond, domainBurst),
 		stopping:   make(chan struct{}),
 	}, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -23,29 +24,35 @@ const (
 	maxWait = 3 * time.Minute
 )
 
+// maxDeclared is the length in bytes of a submitter's own name or description.
+const maxDeclared = 2000
+
 // A Submit asks the registry to crawl a target and list what it finds.
 type Submit struct {
 	// Target is a domain, URL, DID or handle.
 	Target string
+	// Protocol may be AG-UI, which has no descriptor: Target is then an
+	// endpoint, and Name and Description say what it is.
+	Protocol          catalog.Protocol
+	Name, Description string
 	Listing
 	// Wait holds the answer until the entries are searchable.
 	Wait bool
 }
 
 // Submit queues a crawl. Submitting a target again refreshes its entries.
-func (s *Service) Submit(ctx context.Context, caller Caller, submit Submit) (catalog.Submission, error) {
+func (s *Service) Submit(ctx context.Context, caller Caller, submit Submit) (submission catalog.Submission, err error) {
 	claim, err := s.claim(caller, submit.Listing)
 	if err != nil {
-		return catalog.Submission{}, err
+		return submission, err
 	}
 	// A signed request was counted before its signature was checked.
 	if caller.Role < Admin && caller.DID == "" {
-		if err := s.strangers.allow(caller.Address, s.options.Now()); err != nil {
-			return catalog.Submission{}, err
+		if err := s.strangers.allow(network(caller.Address), s.options.Now()); err != nil {
+			return submission, err
 		}
 	}
-	submission, err := s.enqueue(ctx, caller, submit.Target, claim)
-	if err != nil || !submit.Wait {
+	if submission, err = s.enqueue(ctx, caller, submit, claim); err != nil || !submit.Wait {
 		return submission, err
 	}
 	return s.Submission(ctx, caller, submission.ID, true)
@@ -54,21 +61,44 @@ func (s *Service) Submit(ctx context.Context, caller Caller, submit Submit) (cat
 // Seed queues a crawl of a target that the operator named at start-up. Unlike a
 // submission, it does not bring back a listing that someone removed.
 func (s *Service) Seed(ctx context.Context, target string) (catalog.Submission, error) {
-	return s.enqueue(ctx, Caller{Role: Admin}, target, store.Claim{Visibility: catalog.VisibleToAll, Standing: true})
+	return s.enqueue(ctx, Caller{Role: Admin}, Submit{Target: target}, store.Claim{Visibility: catalog.VisibleToAll, KeepVisibility: true, Standing: true})
 }
 
-func (s *Service) enqueue(ctx context.Context, caller Caller, text string, claim store.Claim) (submission catalog.Submission, err error) {
-	target, err := crawler.ParseTarget(text)
-	if err != nil {
-		return submission, refuse(Invalid, "invalid_target", "%v", err)
+// job returns the job for a submission, if the caller may make it.
+func (s *Service) job(caller Caller, submit Submit, claim store.Claim) (job store.Job, err error) {
+	target, err := crawler.ParseTarget(submit.Target)
+	declares := catalog.Protocol(strings.ToLower(string(submit.Protocol))) == catalog.AGUI
+	switch {
+	case err != nil:
+		return job, refuse(Invalid, "invalid_target", "%v", err)
+	case s.options.Blocks(target.Host()):
+		return job, refuse(Forbidden, "domain_blocked", "the operator of this registry has blocked %s", target.Host())
+	case !declares && (submit.Protocol != "" || submit.Name != "" || submit.Description != ""):
+		return job, invalidParameter("a protocol, name and description can be given only for %s; anything else is read from its descriptor", catalog.AGUI)
+	case max(len(submit.Name), len(submit.Description)) > maxDeclared:
+		return job, invalidParameter("a name or description may have at most %d bytes", maxDeclared)
 	}
-	id := store.NewSubmissionID(s.options.Now())
+	job = store.Job{
+		Lane: store.OperatorLane, Host: target.Host(), ID: store.NewSubmissionID(s.options.Now()), Target: target.String(),
+		Name: submit.Name, Description: submit.Description, AllowPrivate: caller.mayReachPrivate(), Claim: claim,
+	}
+	if declares {
+		job.Protocol = catalog.AGUI
+	}
+	if caller.Role < Admin {
+		job.Lane, err = store.SubmissionLane, s.domains.allow(catalog.RegistrableDomain(job.Host), s.options.Now())
+	}
+	return job, err
+}
+
+func (s *Service) enqueue(ctx context.Context, caller Caller, submit Submit, claim store.Claim) (submission catalog.Submission, err error) {
+	asked, err := s.job(caller, submit, claim)
+	if err != nil {
+		return submission, err
+	}
 	err = s.store.Update(ctx, func(tx *store.Tx) error {
-		job := store.Job{
-			Lane: store.SubmissionLane, Host: target.Host(), ID: id, NotBefore: tx.Now(),
-			Target: target.String(), AllowPrivate: caller.mayReachPrivate(), Claim: claim,
-		}
-		if caller.Role < Admin {
+		job := asked
+		if job.NotBefore = tx.Now(); job.Lane == store.SubmissionLane {
 			if waiting, ok := pace(tx, &job, caller); ok {
 				submission = waiting
 				return nil
@@ -78,7 +108,7 @@ func (s *Service) enqueue(ctx context.Context, caller Caller, text string, claim
 			}
 		}
 		submission = catalog.Submission{
-			ID: id, URL: job.Target, Status: catalog.SubmissionQueued, Entries: []catalog.ID{}, Findings: []catalog.Finding{},
+			ID: job.ID, URL: job.Target, Status: catalog.SubmissionQueued, Entries: []catalog.ID{}, Findings: []catalog.Finding{},
 			Submitter: caller.DID, Team: claim.Team, CreatedAt: tx.Now(),
 		}
 		tx.PutSubmission(submission)
@@ -91,14 +121,14 @@ func (s *Service) enqueue(ctx context.Context, caller Caller, text string, claim
 // pace delays a job until resubmitGap after the last one like it. If that one
 // has yet to start, it will do for both, and pace returns it.
 func pace(tx *store.Tx, job *store.Job, caller Caller) (waiting catalog.Submission, ok bool) {
-	name := fmt.Sprintf("submission %q %v %t %q", job.Target, job.Claim, job.AllowPrivate, caller.DID)
+	name := fmt.Sprintf("submission %q %t", []string{job.Target, job.Name, job.Description, job.Claim.Team, string(job.Claim.Visibility), caller.DID}, job.AllowPrivate)
 	if last, recent := tx.Mark(name); recent {
 		if starts := last.Until.Add(-resubmitGap); starts.After(tx.Now()) {
-			return tx.Submission(last.Value)
+			return tx.Submission(string(last.Value))
 		}
 		job.NotBefore = last.Until
 	}
-	tx.PutMark(name, store.Mark{Value: job.ID, Until: job.NotBefore.Add(resubmitGap)})
+	tx.PutMark(name, store.Mark{Value: []byte(job.ID), Until: job.NotBefore.Add(resubmitGap)})
 	return waiting, false
 }
 

@@ -18,12 +18,7 @@ const entryChanged = 'e'
 var headKey = []byte("head")
 
 // Head returns the end of the change log.
-func (tx *Tx) Head() Cursor {
-	if stored := tx.kv.Get(metaBucket, headKey); stored != nil {
-		return Cursor(binary.BigEndian.Uint64(stored))
-	}
-	return 0
-}
+func (tx *Tx) Head() Cursor { return Cursor(tx.number(metaBucket, headKey)) }
 
 // Head is [Tx.Head] in a transaction of its own.
 func (s *Store) Head(ctx context.Context) (head Cursor, err error) {

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -21,8 +22,12 @@ type Lease struct {
 type hold struct {
 	Token string    `json:"token,omitempty"`
 	Until time.Time `json:"until,omitzero"`
-	// RestUntil keeps recrawls away after a visit.
-	RestUntil time.Time `json:"rest_until,omitzero"`
+	// RestUntil keeps recrawls away after a recrawl, and AskedUntil keeps all
+	// but the operator away for as long as the host asked.
+	RestUntil  time.Time `json:"rest_until,omitzero"`
+	AskedUntil time.Time `json:"asked_until,omitzero"`
+	// LastLane is that of the latest job.
+	LastLane Lane `json:"last_lane,omitzero"`
 }
 
 func (tx *Tx) hold(host string) hold {
@@ -31,7 +36,16 @@ func (tx *Tx) hold(host string) hold {
 }
 
 func (h hold) free(lane Lane, now time.Time) bool {
-	return !h.Until.After(now) && (lane == SubmissionLane || !h.RestUntil.After(now))
+	return !h.Until.After(now) && (lane == OperatorLane || !h.AskedUntil.After(now)) && (lane != RecrawlLane || !h.RestUntil.After(now))
+}
+
+// hasTurn reports whether a lane's job may start on a host. Submissions give way
+// to a recrawl every other time, or strangers could keep its entries stale.
+func (tx *Tx) hasTurn(lanes []Lane, lane Lane, host string) bool {
+	held := tx.hold(host)
+	givesWay := lane == SubmissionLane && held.LastLane == SubmissionLane && slices.Contains(lanes, RecrawlLane) &&
+		held.free(RecrawlLane, tx.Now()) && tx.Backlog(RecrawlLane, host, 1) > 0
+	return held.free(lane, tx.Now()) && !givesWay
 }
 
 // Ready returns up to limit jobs that could start now, each on its own host.
@@ -51,7 +65,7 @@ func (tx *Tx) Ready(lanes []Lane, after string, limit int) []Job {
 				continue
 			}
 			from = afterHost(lane, host)
-			if taken[host] || readTime(key[len(from):]).After(tx.Now()) || !tx.hold(host).free(lane, tx.Now()) {
+			if taken[host] || readTime(key[len(from):]).After(tx.Now()) || !tx.hasTurn(lanes, lane, host) {
 				continue
 			}
 			if job, ok := decode[Job](tx, key, value); ok {
@@ -75,6 +89,9 @@ func (tx *Tx) Lease(jobs []Job, duration time.Duration) []Lease {
 	return leases
 }
 
+// Holds reports whether a lease is still its worker's.
+func (tx *Tx) Holds(lease Lease) bool { return tx.hold(lease.Job.Host).Token == lease.Token }
+
 // Renew extends a lease from now. With a duration of 0 it gives the host back
 // and leaves the job queued.
 func (tx *Tx) Renew(lease Lease, duration time.Duration) error {
@@ -87,20 +104,26 @@ func (tx *Tx) Renew(lease Lease, duration time.Duration) error {
 	return nil
 }
 
-// Finish removes a lease's job from the queue, and lets its host rest for at
-// least the given time.
-func (tx *Tx) Finish(lease Lease, rest time.Duration) error {
+// Finish removes a lease's job from the queue. Its host then rests, and is left
+// alone for as long as it asked.
+func (tx *Tx) Finish(lease Lease, rest, asked time.Duration) error {
 	held := tx.hold(lease.Job.Host)
 	if held.Token != lease.Token {
 		return ErrLeaseLost
 	}
-	put(tx, leasesBucket, []byte(lease.Job.Host), hold{RestUntil: tx.Now().Add(max(rest, held.RestUntil.Sub(tx.Now())))})
+	later := func(until time.Time, d time.Duration) time.Time { return tx.Now().Add(max(d, until.Sub(tx.Now()))) }
+	put(tx, leasesBucket, []byte(lease.Job.Host), hold{
+		RestUntil: later(held.RestUntil, rest), AskedUntil: later(held.AskedUntil, asked), LastLane: lease.Job.Lane,
+	})
 	tx.kv.Delete(jobsBucket, lease.Job.key())
 	return nil
 }
 
-// TrimLeases forgets up to limit hosts that are neither leased nor resting,
-// and returns how many.
-func (tx *Tx) TrimLeases(limit int) int {
-	return deleteWhere(tx, leasesBucket, limit, func(held hold) bool { return held.free(RecrawlLane, tx.Now()) })
+// TrimLeases forgets the hosts that are neither leased nor resting, as
+// [Tx.TrimMarks] does marks.
+func (tx *Tx) TrimLeases(from []byte, limit int) (next []byte) {
+	return tx.deleteWhere(leasesBucket, from, limit, func(host, value []byte) bool {
+		held, ok := decode[hold](tx, host, value)
+		return ok && held.free(RecrawlLane, tx.Now())
+	})
 }

@@ -7,30 +7,63 @@ import (
 	"github.com/vouchdex/vouchdex/catalog"
 )
 
-// A Lane orders the queue: someone may be waiting for a submission, so all of
-// those go before any recrawl.
+// A Lane orders the queue: someone may be waiting for a submission, so those
+// go before recrawls.
 type Lane byte
 
 // The lanes, first to last.
 const (
-	SubmissionLane Lane = 'a'
-	RecrawlLane    Lane = 'b'
+	// OperatorLane is for an admin's submissions and the syncs of sources. They
+	// wait for nothing but their host's lease.
+	OperatorLane Lane = 'a'
+	// SubmissionLane is for everyone else's. They heed a host's Retry-After.
+	SubmissionLane Lane = 'b'
+	// RecrawlLane is for what nobody waits for. It also lets a host rest.
+	RecrawlLane Lane = 'c'
 )
 
-// A Job is one visit to make.
+// Lanes lists every [Lane], in order.
+var Lanes = []Lane{OperatorLane, SubmissionLane, RecrawlLane}
+
+// A Job is one visit to make, or one source to sync.
 type Job struct {
 	Lane Lane   `json:"lane"`
 	Host string `json:"host"`
-	// ID is the id of the submission, or of the entry to recrawl.
+	// ID tells the job from others on its host. A submission's has the same.
 	ID        string    `json:"id"`
 	NotBefore time.Time `json:"not_before,omitzero"`
-	Target    string    `json:"target"`
-	// Protocol is that of the entry to recrawl.
-	Protocol catalog.Protocol `json:"protocol,omitempty"`
+	// Target is empty for the sync of a source.
+	Target string `json:"target,omitempty"`
+	// Entry is set for a recrawl.
+	Entry catalog.ID `json:"entry,omitempty"`
+	// Protocol is that of the entry to recrawl, or of an endpoint that a
+	// submitter declared with this Name and Description.
+	Protocol    catalog.Protocol `json:"protocol,omitempty"`
+	Name        string           `json:"name,omitempty"`
+	Description string           `json:"description,omitempty"`
 	// AllowPrivate lets the visit use network.allow.
 	AllowPrivate bool `json:"allow_private,omitzero"`
-	// Claim is the listing that a submission asks for.
+	Provenance
+	// Claim is the listing that a submission or a source asks for.
 	Claim Claim `json:"claim,omitzero"`
+}
+
+// Provenance says which configured source an entry is read for.
+type Provenance struct {
+	Source string `json:"via,omitempty"`
+	// Credentialed puts the entry in that source's own namespace, since what
+	// its credential shows is not for those who list the same URL.
+	Credentialed bool `json:"credentialed,omitzero"`
+	// Upstream is the registry that the entry is mirrored from.
+	Upstream string `json:"upstream,omitempty"`
+}
+
+// Scoped returns the id that an entry has when it is read this way.
+func (p Provenance) Scoped(id catalog.ID) catalog.ID {
+	if !p.Credentialed {
+		return id
+	}
+	return catalog.SourceID(p.Source, id)
 }
 
 // A Claim asks for entries to be listed. The zero Claim asks for nothing, and
@@ -42,8 +75,10 @@ type Claim struct {
 	// which names no visibility does not publish a team's own entry.
 	KeepVisibility bool `json:"keep_visibility,omitzero"`
 	// Standing marks a claim that is repeated with no person behind it, such
-	// as a seed's. It does not bring back a listing that someone removed.
+	// as a source's. It does not bring back a listing that someone removed.
 	Standing bool `json:"standing,omitzero"`
+	// Stranger is the network of an anonymous submitter, whose entries are capped.
+	Stranger string `json:"stranger,omitempty"`
 }
 
 func hostPrefix(lane Lane, host string) []byte {
@@ -56,6 +91,25 @@ func (j *Job) key() []byte {
 
 // Enqueue adds a job. Adding the same job again changes nothing.
 func (tx *Tx) Enqueue(job Job) { put(tx, jobsBucket, job.key(), job) }
+
+// Dequeue removes all of a host's jobs in a lane.
+func (tx *Tx) Dequeue(lane Lane, host string) {
+	var keys [][]byte
+	for key := range tx.kv.Scan(jobsBucket, hostPrefix(lane, host), nil) {
+		keys = append(keys, key)
+	}
+	tx.deleteAll(jobsBucket, keys)
+}
+
+// Busy reports whether any job's time has come, be it waiting or under way.
+func (tx *Tx) Busy() bool {
+	for key := range tx.kv.Scan(jobsBucket, nil, nil) {
+		if !readTime(key[bytes.IndexByte(key, 0)+1:]).After(tx.Now()) {
+			return true
+		}
+	}
+	return false
+}
 
 // Backlog counts the jobs of a lane that wait for a host, or for any host when
 // that is empty. It stops counting at limit.

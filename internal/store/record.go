@@ -49,12 +49,17 @@ type Record struct {
 	// WithdrawnAt is when the publisher took the descriptor away. The listings
 	// stay, so that the entry returns with it.
 	WithdrawnAt time.Time `json:"withdrawn_at,omitzero"`
+	// Blocked hides the entry while the operator blocks its domain.
+	Blocked bool `json:"blocked,omitzero"`
 
 	Crawl Crawl `json:"crawl,omitzero"`
 }
 
 // Crawl is how the fetching of an entry has been going.
 type Crawl struct {
+	Provenance
+	// Remote is where a mirrored server's tools are read.
+	Remote string `json:"remote,omitempty"`
 	// Private means that the entry was listed from an address that needs
 	// network.allow, which its recrawls then have.
 	Private bool `json:"private,omitzero"`
@@ -72,6 +77,9 @@ type Crawl struct {
 // Published reports whether the record stands for an entry of its own that its
 // publisher still offers.
 func (r *Record) Published() bool { return r.AliasOf == "" && r.WithdrawnAt.IsZero() }
+
+// Shown reports whether the record's listings show it to anyone.
+func (r *Record) Shown() bool { return r.Published() && !r.Blocked }
 
 // Record returns the record with exactly this id.
 func (tx *Tx) Record(id catalog.ID) (Record, bool) {
@@ -144,18 +152,18 @@ func (tx *Tx) PutSource(id catalog.ID, source []byte) {
 
 // Twin returns the entry that last claimed a revision for an origin. The
 // caller checks that the entry still has that revision.
-func (tx *Tx) Twin(origin string, revision catalog.Digest) catalog.ID {
+func (tx *Tx) Twin(origin catalog.ID, revision catalog.Digest) catalog.ID {
 	return catalog.ID(tx.kv.Get(twinsBucket, twinKey(origin, revision)))
 }
 
 // MoveTwin moves an entry's claim on its origin from one revision to another.
-func (tx *Tx) MoveTwin(origin string, id catalog.ID, from, to catalog.Digest) {
+func (tx *Tx) MoveTwin(origin, id catalog.ID, from, to catalog.Digest) {
 	if tx.Twin(origin, from) == id {
 		tx.kv.Delete(twinsBucket, twinKey(origin, from))
 	}
 	tx.kv.Put(twinsBucket, twinKey(origin, to), []byte(id))
 }
 
-func twinKey(origin string, revision catalog.Digest) []byte {
-	return []byte(origin + " " + string(revision))
+func twinKey(origin catalog.ID, revision catalog.Digest) []byte {
+	return []byte(string(origin) + string(revision))
 }

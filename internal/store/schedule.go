@@ -23,7 +23,7 @@ func (tx *Tx) TakeDue(limit int) []catalog.ID {
 	tx.deleteLeading(dueBucket, limit, func(key []byte) bool {
 		due := !readTime(key).After(tx.Now())
 		if due {
-			ids = append(ids, catalog.ID(key[8:]))
+			ids = append(ids, catalog.ID(key[timeSize:]))
 		}
 		return due
 	})

@@ -25,6 +25,8 @@ const (
 	leasesBucket      kv.Bucket = "leases"
 	submissionsBucket kv.Bucket = "submissions"
 	marksBucket       kv.Bucket = "marks"
+	countsBucket      kv.Bucket = "counts"
+	sourcesBucket     kv.Bucket = "sources"
 )
 
 // header identifies a store.

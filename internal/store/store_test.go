@@ -96,8 +96,6 @@ func TestAReaderBehindTheTrimmedLogIsTold(t *testing.T) {
 	})
 }
 
-var bothLanes = []Lane{SubmissionLane, RecrawlLane}
-
 func jobIDs(jobs []Job) string {
 	var ids []string
 	for _, job := range jobs {
@@ -114,7 +112,7 @@ func TestHostsTakeTurnsAndSubmissionsGoFirst(t *testing.T) {
 		}
 		tx.Enqueue(Job{Lane: SubmissionLane, Host: "c", ID: "c-now"})
 		tx.Enqueue(Job{Lane: SubmissionLane, Host: "d", ID: "d-later", NotBefore: f.now.Add(time.Second)})
-		got := []string{jobIDs(tx.Ready(bothLanes, "", 9)), jobIDs(tx.Ready(bothLanes, "a", 9)), jobIDs(tx.Ready(bothLanes, "z", 2))}
+		got := []string{jobIDs(tx.Ready(Lanes, "", 9)), jobIDs(tx.Ready(Lanes, "a", 9)), jobIDs(tx.Ready(Lanes, "z", 2))}
 		if want := []string{"c-now a1 b1", "c-now b1 a1", "c-now a1"}; !cmp.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -124,7 +122,7 @@ func TestHostsTakeTurnsAndSubmissionsGoFirst(t *testing.T) {
 func TestALeaseFencesAndAHostRests(t *testing.T) {
 	f := newFixture(t)
 	lease := func() (leases []Lease) {
-		f.in(func(tx *Tx) { leases = tx.Lease(tx.Ready(bothLanes, "", 9), time.Minute) })
+		f.in(func(tx *Tx) { leases = tx.Lease(tx.Ready(Lanes, "", 9), time.Minute) })
 		return leases
 	}
 	f.in(func(tx *Tx) {
@@ -138,13 +136,13 @@ func TestALeaseFencesAndAHostRests(t *testing.T) {
 	f.now = f.now.Add(time.Minute)
 	successor := lease()
 	f.in(func(tx *Tx) {
-		if err := tx.Finish(frozen[0], 0); !errors.Is(err, ErrLeaseLost) {
+		if err := tx.Finish(frozen[0], 0, 0); !errors.Is(err, ErrLeaseLost) {
 			t.Errorf("finishing a lease that ran out = %v", err)
 		}
-		if err := tx.Finish(successor[0], time.Hour); err != nil || successor[0].Job.ID != "1" {
+		if err := tx.Finish(successor[0], time.Hour, 0); err != nil || successor[0].Job.ID != "1" {
 			t.Errorf("finishing job %s = %v, want the first job again", successor[0].Job.ID, err)
 		}
-		tx.TrimLeases(9)
+		tx.TrimLeases(nil, 9)
 	})
 	if len(lease()) != 0 {
 		t.Error("a resting host was leased")
@@ -155,6 +153,27 @@ func TestALeaseFencesAndAHostRests(t *testing.T) {
 	}
 }
 
+func TestSubmissionsDoNotKeepRecrawlsAway(t *testing.T) {
+	newFixture(t).in(func(tx *Tx) {
+		for _, id := range []string{"1", "2", "3"} {
+			tx.Enqueue(Job{Lane: SubmissionLane, Host: "a", ID: "s" + id})
+			tx.Enqueue(Job{Lane: RecrawlLane, Host: "a", ID: "r" + id})
+		}
+		var order []Job
+		for _, asked := range []time.Duration{0, 0, 0, time.Hour} {
+			lease := tx.Lease(tx.Ready(Lanes, "", 1), time.Minute)[0]
+			if order = append(order, lease.Job); tx.Finish(lease, 0, asked) != nil {
+				t.Fatal("the lease was lost")
+			}
+		}
+		order = append(order, tx.Ready(Lanes, "", 1)...) // the host asked for a pause
+		tx.Enqueue(Job{Lane: OperatorLane, Host: "a", ID: "admin"})
+		if got, want := jobIDs(append(order, tx.Ready(Lanes, "", 1)...)), "s1 r1 s2 r2 admin"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	})
+}
+
 func TestTrimsOnlyWhatHasExpired(t *testing.T) {
 	f := newFixture(t)
 	old, recent := NewSubmissionID(f.now.Add(-2*time.Hour)), NewSubmissionID(f.now)
@@ -163,7 +182,10 @@ func TestTrimsOnlyWhatHasExpired(t *testing.T) {
 		tx.PutSubmission(catalog.Submission{ID: recent})
 		tx.PutMark("old", Mark{Until: f.now.Add(-time.Second)})
 		tx.PutMark("recent", Mark{Until: f.now})
-		trimmed := tx.TrimSubmissions(f.now.Add(-time.Hour), 9) + tx.TrimMarks(9)
+		trimmed := tx.TrimSubmissions(f.now.Add(-time.Hour), 9)
+		if tx.TrimMarks(tx.TrimMarks(nil, 1), 1) == nil && tx.kv.Get(marksBucket, hashedKey("old")) == nil {
+			trimmed++
+		}
 		_, hasSubmission := tx.Submission(recent)
 		if _, hasMark := tx.Mark("recent"); trimmed != 2 || !hasSubmission || !hasMark {
 			t.Errorf("trimmed %d rows; the recent submission stays: %t; the recent mark stays: %t", trimmed, hasSubmission, hasMark)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"fmt"
@@ -94,19 +95,21 @@ func (tx *Tx) deleteLeading(bucket kv.Bucket, limit int, stale func(key []byte) 
 	return tx.deleteAll(bucket, doomed)
 }
 
-// deleteWhere deletes up to limit stale rows from anywhere in a bucket, and
-// returns how many.
-func deleteWhere[T any](tx *Tx, bucket kv.Bucket, limit int, stale func(T) bool) int {
+// deleteWhere deletes the stale among up to limit rows, from a key on. It
+// returns the key to go on from, or nil at the end.
+func (tx *Tx) deleteWhere(bucket kv.Bucket, from []byte, limit int, stale func(key, value []byte) bool) (next []byte) {
 	var doomed [][]byte
-	for key, value := range tx.kv.Scan(bucket, nil, nil) {
-		if len(doomed) == limit {
+	for key, value := range tx.kv.Scan(bucket, nil, from) {
+		if limit--; limit < 0 {
+			next = bytes.Clone(key)
 			break
 		}
-		if row, ok := decode[T](tx, key, value); ok && stale(row) {
+		if stale(key, value) {
 			doomed = append(doomed, key)
 		}
 	}
-	return tx.deleteAll(bucket, doomed)
+	tx.deleteAll(bucket, doomed)
+	return next
 }
 
 func (tx *Tx) deleteAll(bucket kv.Bucket, keys [][]byte) int {
@@ -117,6 +120,8 @@ func (tx *Tx) deleteAll(bucket kv.Bucket, keys [][]byte) int {
 }
 
 // Numbers and times in keys are big-endian, so that they sort.
+
+const timeSize = 8
 
 func appendNumber(key []byte, n uint64) []byte { return binary.BigEndian.AppendUint64(key, n) }
 

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -39,41 +40,42 @@ func (w *Worker) QueueDue(ctx context.Context) error {
 	})
 }
 
-// QueueAll queues a recrawl of every crawled entry.
-func (w *Worker) QueueAll(ctx context.Context) error {
-	for after := catalog.ID(""); ; {
-		var ids []catalog.ID
-		err := w.Store.Update(ctx, func(tx *store.Tx) error {
-			ids = tx.IDs(after, rowsPerUpdate)
-			for _, id := range ids {
-				ingest.Recrawl(tx, id)
-			}
+// EachEntry calls fn for every entry, in a series of updates.
+func (w *Worker) EachEntry(ctx context.Context, fn func(*store.Tx, catalog.ID)) error {
+	return w.sweep(ctx, func(tx *store.Tx, after []byte, limit int) []byte {
+		ids := tx.IDs(catalog.ID(after), limit)
+		for _, id := range ids {
+			fn(tx, id)
+		}
+		if len(ids) < limit {
 			return nil
-		})
-		if err != nil || len(ids) == 0 {
+		}
+		return []byte(ids[limit-1])
+	})
+}
+
+// sweep repeats an update from where the last one ended, until one reaches the end.
+func (w *Worker) sweep(ctx context.Context, batch func(tx *store.Tx, from []byte, limit int) (next []byte)) error {
+	for from, next := []byte(nil), []byte(nil); ; from = next {
+		err := w.Store.Update(ctx, func(tx *store.Tx) error { next = batch(tx, from, rowsPerUpdate); return nil })
+		if err != nil || next == nil {
 			return err
 		}
-		after = ids[len(ids)-1]
 	}
 }
 
-// Idle reports whether no job is queued or under way.
+// Idle reports whether no job is due or under way.
 func (w *Worker) Idle(ctx context.Context) (idle bool, err error) {
-	err = w.Store.View(ctx, func(tx *store.Tx) error {
-		idle = tx.Backlog(store.SubmissionLane, "", 1)+tx.Backlog(store.RecrawlLane, "", 1) == 0
-		return nil
-	})
+	err = w.Store.View(ctx, func(tx *store.Tx) error { idle = !tx.Busy(); return nil })
 	return idle, err
 }
 
 // Tidy deletes the rows that have served their time.
 func (w *Worker) Tidy(ctx context.Context) error {
-	return w.inBatches(ctx, func(tx *store.Tx) int {
-		return max(
-			tx.TrimChanges(keptChanges, rowsPerUpdate),
-			tx.TrimSubmissions(tx.Now().Add(-keptSubmissions), rowsPerUpdate),
-			tx.TrimLeases(rowsPerUpdate),
-			tx.TrimMarks(rowsPerUpdate),
-		)
-	})
+	return errors.Join(
+		w.inBatches(ctx, func(tx *store.Tx) int { return tx.TrimChanges(keptChanges, rowsPerUpdate) }),
+		w.inBatches(ctx, func(tx *store.Tx) int { return tx.TrimSubmissions(tx.Now().Add(-keptSubmissions), rowsPerUpdate) }),
+		w.sweep(ctx, (*store.Tx).TrimLeases),
+		w.sweep(ctx, (*store.Tx).TrimMarks),
+	)
 }

@@ -21,6 +21,12 @@ import (
 // Authentication defines model for Authentication.
 type Authentication = catalog.Authentication
 
+// Changes Their text spells out what cannot be seen, as in `\n` and `\u200B`, and doubles a backslash.
+type Changes = []catalog.Change
+
+// Diff defines model for Diff.
+type Diff = catalog.Diff
+
 // Digest Names a revision, which covers all that a consumer relies on.
 type Digest = catalog.Digest
 
@@ -77,11 +83,20 @@ type Reputation = catalog.Reputation
 // Result A short entry. Long text is cut, and lists stop at 20 items.
 type Result = catalog.Result
 
+// Revision defines model for Revision.
+type Revision = catalog.Revision
+
+// RevisionPage defines model for RevisionPage.
+type RevisionPage = catalog.RevisionPage
+
 // Signature defines model for Signature.
 type Signature = catalog.Signature
 
 // Skill An A2A skill, an MCP tool or a method of an ANP interface.
 type Skill = catalog.Skill
+
+// SourceList defines model for SourceList.
+type SourceList = catalog.SourceList
 
 // Strings defines model for Strings.
 type Strings = []string
@@ -93,7 +108,16 @@ type Submission = catalog.Submission
 type SubmissionRequest struct {
 	// AgentDescriptionURL What some ANP clients send in place of `url`.
 	AgentDescriptionURL string `json:"agentDescriptionUrl,omitempty"`
-	Team                string `json:"team,omitempty"`
+
+	// Description What a declared endpoint does.
+	Description string `json:"description,omitempty"`
+
+	// Name The name of a declared endpoint.
+	Name string `json:"name,omitempty"`
+
+	// Protocol `ag-ui` declares `url` to be such an endpoint, which has no descriptor.
+	Protocol catalog.Protocol `json:"protocol,omitempty"`
+	Team     string           `json:"team,omitempty"`
 
 	// URL A domain, URL, DID or handle.
 	//
@@ -189,10 +213,27 @@ type RemoveAgentParams struct {
 	Team *string `form:"team,omitempty" json:"team,omitempty"`
 }
 
+// GetDiffParams defines parameters for GetDiff.
+type GetDiffParams struct {
+	// From A revision's number. By default, the one before `to`.
+	From uint64 `form:"from,omitempty" json:"from,omitempty"`
+
+	// To A revision's number. By default, the latest.
+	To uint64 `form:"to,omitempty" json:"to,omitempty"`
+}
+
 // GetAgentIdentityParams defines parameters for GetAgentIdentity.
 type GetAgentIdentityParams struct {
 	// Signed Answer with a JWS that can be checked offline, as `Accept: application/jose` also does.
 	Signed Signed `form:"signed,omitempty" json:"signed,omitempty"`
+}
+
+// ListRevisionsParams defines parameters for ListRevisions.
+type ListRevisionsParams struct {
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+
+	// Cursor The `next_cursor` of the previous page of the same request.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
 // LookUpIdentityParams defines parameters for LookUpIdentity.
@@ -294,9 +335,15 @@ type ServerInterface interface {
 	// GetAgent Read an entry
 	// (GET /v1/agents/{id})
 	GetAgent(c *gin.Context, id AgentID)
+	// GetDiff Compare two of an entry's latest 20 revisions
+	// (GET /v1/agents/{id}/diff)
+	GetDiff(c *gin.Context, id AgentID, params GetDiffParams)
 	// GetAgentIdentity Read what was proved of an entry
 	// (GET /v1/agents/{id}/identity)
 	GetAgentIdentity(c *gin.Context, id AgentID, params GetAgentIdentityParams)
+	// ListRevisions Read an entry's history, newest first
+	// (GET /v1/agents/{id}/revisions)
+	ListRevisions(c *gin.Context, id AgentID, params ListRevisionsParams)
 	// GetAgentSource Read the descriptor that an entry came from
 	// (GET /v1/agents/{id}/source)
 	GetAgentSource(c *gin.Context, id AgentID)
@@ -309,6 +356,12 @@ type ServerInterface interface {
 	// Search Search by task, skill or name
 	// (GET /v1/search)
 	Search(c *gin.Context, params SearchParams)
+	// ListSources See how the sources in the settings are doing
+	// (GET /v1/sources)
+	ListSources(c *gin.Context)
+	// SyncSource Sync a source now
+	// (POST /v1/sources/{name}/sync)
+	SyncSource(c *gin.Context, name string)
 	// Submit Ask the registry to crawl a target
 	// (POST /v1/submissions)
 	Submit(c *gin.Context, params SubmitParams)
@@ -530,6 +583,50 @@ func (siw *ServerInterfaceWrapper) GetAgent(c *gin.Context) {
 	siw.Handler.GetAgent(c, id)
 }
 
+// GetDiff operation middleware
+func (siw *ServerInterfaceWrapper) GetDiff(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id AgentID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetDiffParams
+
+	// ------------- Optional query parameter "from" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "from", c.Request.URL.Query(), &params.From, runtime.BindQueryParameterOptions{Type: "integer", Format: "uint64"})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter from: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "to" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "to", c.Request.URL.Query(), &params.To, runtime.BindQueryParameterOptions{Type: "integer", Format: "uint64"})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter to: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetDiff(c, id, params)
+}
+
 // GetAgentIdentity operation middleware
 func (siw *ServerInterfaceWrapper) GetAgentIdentity(c *gin.Context) {
 
@@ -564,6 +661,50 @@ func (siw *ServerInterfaceWrapper) GetAgentIdentity(c *gin.Context) {
 	}
 
 	siw.Handler.GetAgentIdentity(c, id, params)
+}
+
+// ListRevisions operation middleware
+func (siw *ServerInterfaceWrapper) ListRevisions(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id AgentID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListRevisionsParams
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ListRevisions(c, id, params)
 }
 
 // GetAgentSource operation middleware
@@ -784,6 +925,44 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 	siw.Handler.Search(c, params)
 }
 
+// ListSources operation middleware
+func (siw *ServerInterfaceWrapper) ListSources(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ListSources(c)
+}
+
+// SyncSource operation middleware
+func (siw *ServerInterfaceWrapper) SyncSource(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "name" -------------
+	var name string
+
+	err = runtime.BindStyledParameterWithOptions("simple", "name", c.Param("name"), &name, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter name: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.SyncSource(c, name)
+}
+
 // Submit operation middleware
 func (siw *ServerInterfaceWrapper) Submit(c *gin.Context) {
 
@@ -879,12 +1058,16 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.DELETE(options.BaseURL+"/v1/agents/:id", wrapper.RemoveAgent)
 	router.GET(options.BaseURL+"/v1/agents/:id", wrapper.GetAgent)
 	router.GET(options.BaseURL+"/v1/agents/:id/source", wrapper.GetAgentSource)
+	router.GET(options.BaseURL+"/v1/agents/:id/revisions", wrapper.ListRevisions)
+	router.GET(options.BaseURL+"/v1/agents/:id/diff", wrapper.GetDiff)
 	router.GET(options.BaseURL+"/v1/agents/:id/identity", wrapper.GetAgentIdentity)
 	router.GET(options.BaseURL+"/v1/identity", wrapper.LookUpIdentity)
 	router.GET(options.BaseURL+"/.well-known/jwks.json", wrapper.GetKeySet)
 	router.POST(options.BaseURL+"/v1/submissions", wrapper.Submit)
 	router.GET(options.BaseURL+"/v1/submissions/:id", wrapper.GetSubmission)
 	router.POST(options.BaseURL+"/v1/imports", wrapper.ImportFiles)
+	router.GET(options.BaseURL+"/v1/sources", wrapper.ListSources)
+	router.POST(options.BaseURL+"/v1/sources/:name/sync", wrapper.SyncSource)
 	router.GET(options.BaseURL+"/healthz", wrapper.Health)
 	router.GET(options.BaseURL+"/readyz", wrapper.Ready)
 	router.GET(options.BaseURL+"/openapi.yaml", wrapper.GetSpecification)
@@ -1145,6 +1328,46 @@ func (response GetAgentdefaultApplicationProblemPlusJSONResponse) VisitGetAgentR
 	return err
 }
 
+type GetDiffRequestObject struct {
+	ID     AgentID `json:"id"`
+	Params GetDiffParams
+}
+
+type GetDiffResponseObject interface {
+	VisitGetDiffResponse(w http.ResponseWriter) error
+}
+
+type GetDiff200JSONResponse Diff
+
+func (response GetDiff200JSONResponse) VisitGetDiffResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetDiffdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetDiffdefaultApplicationProblemPlusJSONResponse) VisitGetDiffResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type GetAgentIdentityRequestObject struct {
 	ID     AgentID `json:"id"`
 	Params GetAgentIdentityParams
@@ -1194,6 +1417,46 @@ type GetAgentIdentitydefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response GetAgentIdentitydefaultApplicationProblemPlusJSONResponse) VisitGetAgentIdentityResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListRevisionsRequestObject struct {
+	ID     AgentID `json:"id"`
+	Params ListRevisionsParams
+}
+
+type ListRevisionsResponseObject interface {
+	VisitListRevisionsResponse(w http.ResponseWriter) error
+}
+
+type ListRevisions200JSONResponse RevisionPage
+
+func (response ListRevisions200JSONResponse) VisitListRevisionsResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListRevisionsdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListRevisionsdefaultApplicationProblemPlusJSONResponse) VisitListRevisionsResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1425,6 +1688,77 @@ func (response SearchdefaultApplicationProblemPlusJSONResponse) VisitSearchRespo
 	return err
 }
 
+type ListSourcesRequestObject struct {
+}
+
+type ListSourcesResponseObject interface {
+	VisitListSourcesResponse(w http.ResponseWriter) error
+}
+
+type ListSources200JSONResponse SourceList
+
+func (response ListSources200JSONResponse) VisitListSourcesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListSourcesdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListSourcesdefaultApplicationProblemPlusJSONResponse) VisitListSourcesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type SyncSourceRequestObject struct {
+	Name string `json:"name"`
+}
+
+type SyncSourceResponseObject interface {
+	VisitSyncSourceResponse(w http.ResponseWriter) error
+}
+
+type SyncSource202Response struct {
+}
+
+func (response SyncSource202Response) VisitSyncSourceResponse(w http.ResponseWriter) error {
+	w.WriteHeader(202)
+	return nil
+}
+
+type SyncSourcedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response SyncSourcedefaultApplicationProblemPlusJSONResponse) VisitSyncSourceResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type SubmitRequestObject struct {
 	Params SubmitParams
 	Body   *SubmitJSONRequestBody
@@ -1542,9 +1876,15 @@ type StrictServerInterface interface {
 	// GetAgent Read an entry
 	// (GET /v1/agents/{id})
 	GetAgent(ctx context.Context, request GetAgentRequestObject) (GetAgentResponseObject, error)
+	// GetDiff Compare two of an entry's latest 20 revisions
+	// (GET /v1/agents/{id}/diff)
+	GetDiff(ctx context.Context, request GetDiffRequestObject) (GetDiffResponseObject, error)
 	// GetAgentIdentity Read what was proved of an entry
 	// (GET /v1/agents/{id}/identity)
 	GetAgentIdentity(ctx context.Context, request GetAgentIdentityRequestObject) (GetAgentIdentityResponseObject, error)
+	// ListRevisions Read an entry's history, newest first
+	// (GET /v1/agents/{id}/revisions)
+	ListRevisions(ctx context.Context, request ListRevisionsRequestObject) (ListRevisionsResponseObject, error)
 	// GetAgentSource Read the descriptor that an entry came from
 	// (GET /v1/agents/{id}/source)
 	GetAgentSource(ctx context.Context, request GetAgentSourceRequestObject) (GetAgentSourceResponseObject, error)
@@ -1557,6 +1897,12 @@ type StrictServerInterface interface {
 	// Search Search by task, skill or name
 	// (GET /v1/search)
 	Search(ctx context.Context, request SearchRequestObject) (SearchResponseObject, error)
+	// ListSources See how the sources in the settings are doing
+	// (GET /v1/sources)
+	ListSources(ctx context.Context, request ListSourcesRequestObject) (ListSourcesResponseObject, error)
+	// SyncSource Sync a source now
+	// (POST /v1/sources/{name}/sync)
+	SyncSource(ctx context.Context, request SyncSourceRequestObject) (SyncSourceResponseObject, error)
 	// Submit Ask the registry to crawl a target
 	// (POST /v1/submissions)
 	Submit(ctx context.Context, request SubmitRequestObject) (SubmitResponseObject, error)
@@ -1800,6 +2146,33 @@ func (sh *strictHandler) GetAgent(ctx *gin.Context, id AgentID) {
 	}
 }
 
+// GetDiff operation middleware
+func (sh *strictHandler) GetDiff(ctx *gin.Context, id AgentID, params GetDiffParams) {
+	var request GetDiffRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetDiff(ctx, request.(GetDiffRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetDiff")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetDiffResponseObject); ok {
+		if err := validResponse.VisitGetDiffResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // GetAgentIdentity operation middleware
 func (sh *strictHandler) GetAgentIdentity(ctx *gin.Context, id AgentID, params GetAgentIdentityParams) {
 	var request GetAgentIdentityRequestObject
@@ -1820,6 +2193,33 @@ func (sh *strictHandler) GetAgentIdentity(ctx *gin.Context, id AgentID, params G
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(GetAgentIdentityResponseObject); ok {
 		if err := validResponse.VisitGetAgentIdentityResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListRevisions operation middleware
+func (sh *strictHandler) ListRevisions(ctx *gin.Context, id AgentID, params ListRevisionsParams) {
+	var request ListRevisionsRequestObject
+
+	request.ID = id
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ListRevisions(ctx, request.(ListRevisionsRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListRevisions")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ListRevisionsResponseObject); ok {
+		if err := validResponse.VisitListRevisionsResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {
@@ -1931,6 +2331,56 @@ func (sh *strictHandler) Search(ctx *gin.Context, params SearchParams) {
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(SearchResponseObject); ok {
 		if err := validResponse.VisitSearchResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListSources operation middleware
+func (sh *strictHandler) ListSources(ctx *gin.Context) {
+	var request ListSourcesRequestObject
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ListSources(ctx, request.(ListSourcesRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListSources")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ListSourcesResponseObject); ok {
+		if err := validResponse.VisitListSourcesResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// SyncSource operation middleware
+func (sh *strictHandler) SyncSource(ctx *gin.Context, name string) {
+	var request SyncSourceRequestObject
+
+	request.Name = name
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.SyncSource(ctx, request.(SyncSourceRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "SyncSource")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(SyncSourceResponseObject); ok {
+		if err := validResponse.VisitSyncSourceResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

@@ -1,19 +1,24 @@
-package worker
+// Package schedule runs tasks at the times that cron expressions give.
+package schedule
 
 import (
 	"context"
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/robfig/cron/v3"
 )
 
 // A Schedule is a cron expression, or a descriptor such as "@every 1m".
-type Schedule struct{ cron.Schedule }
+type Schedule struct {
+	cron.Schedule
+	text string
+}
 
-// ParseSchedule reads a [Schedule].
-func ParseSchedule(text string) (Schedule, error) {
+// Parse reads a [Schedule].
+func Parse(text string) (Schedule, error) {
 	text = strings.TrimSpace(text)
 	// The parser panics on a time zone with nothing after it.
 	if strings.Contains(text, "TZ=") && !strings.Contains(text, " ") {
@@ -23,12 +28,30 @@ func ParseSchedule(text string) (Schedule, error) {
 	if err != nil {
 		return Schedule{}, fmt.Errorf(`%q is not a schedule such as "@every 5m" or "0 3 * * *": %w`, text, err)
 	}
-	return Schedule{schedule}, nil
+	if schedule.Next(time.Now()).IsZero() {
+		return Schedule{}, fmt.Errorf("the schedule %q never comes", text)
+	}
+	return Schedule{schedule, text}, nil
 }
+
+// MustParse is [Parse] for a constant.
+func MustParse(text string) Schedule {
+	schedule, err := Parse(text)
+	if err != nil {
+		panic(err)
+	}
+	return schedule
+}
+
+// IsZero reports whether no schedule was given.
+func (s Schedule) IsZero() bool { return s.Schedule == nil }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (s Schedule) MarshalText() ([]byte, error) { return []byte(s.text), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (s *Schedule) UnmarshalText(text []byte) (err error) {
-	*s, err = ParseSchedule(string(text))
+	*s, err = Parse(string(text))
 	return err
 }
 
@@ -40,9 +63,9 @@ type Task struct {
 	Run      func(context.Context) error
 }
 
-// RunTasks runs each task on its schedule until ctx ends. A task never overlaps
+// Run runs each task on its schedule until ctx ends. A task never overlaps
 // itself, and one that panics runs again next time.
-func RunTasks(ctx context.Context, log *slog.Logger, tasks ...Task) {
+func Run(ctx context.Context, log *slog.Logger, tasks ...Task) {
 	logger := cron.PrintfLogger(slog.NewLogLogger(log.Handler(), slog.LevelError))
 	// In the other order, a panic would leave the task marked as running for good.
 	scheduler := cron.New(cron.WithLogger(logger), cron.WithChain(cron.SkipIfStillRunning(logger), cron.Recover(logger)))

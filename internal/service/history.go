@@ -1,0 +1,89 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/diff"
+	"github.com/vouchdex/vouchdex/internal/store"
+)
+
+// history returns up to limit of an entry's revisions below a number, newest
+// first. In a private catalog it starts where the caller's oldest listing does.
+func (s *Service) history(tx *store.Tx, caller Caller, found *visible, before uint64, limit int) []catalog.Revision {
+	if s.options.Public || caller.Role == Admin {
+		return tx.Revisions(&found.Record, before, limit)
+	}
+	since := slices.MinFunc(found.listings, func(a, b catalog.Listing) int { return a.Since.Compare(b.Since) }).Since
+	// A revision was current at some time since then if the next one came later.
+	return slices.DeleteFunc(tx.Revisions(&found.Record, before, limit), func(r catalog.Revision) bool {
+		return r.Number < found.Revisions && !tx.Revisions(&found.Record, r.Number+2, 1)[0].ObservedAt.After(since)
+	})
+}
+
+// Revisions returns a page of an entry's history, newest first.
+func (s *Service) Revisions(ctx context.Context, caller Caller, id catalog.ID, limit *int, cursor string) (catalog.RevisionPage, error) {
+	size, err := pageSize(limit)
+	if err != nil {
+		return catalog.RevisionPage{}, err
+	}
+	before, err := strconv.ParseUint(cmp.Or(cursor, "0"), 10, 63)
+	if err != nil {
+		return catalog.RevisionPage{}, errBadCursor
+	}
+	return read(ctx, s, caller, id, func(tx *store.Tx, found *visible) (page catalog.RevisionPage, err error) {
+		// One more than the page, which the last on it is compared with.
+		revisions := s.history(tx, caller, found, before, size+1)
+		page.Revisions = make([]catalog.RevisionChanges, min(size, len(revisions)))
+		for i := range page.Revisions {
+			if page.Revisions[i].Revision = revisions[i]; i+1 < len(revisions) {
+				if page.Revisions[i].Changes, err = changes(tx, found.ID, revisions[i+1], revisions[i]); err != nil {
+					return page, err
+				}
+			}
+		}
+		if len(revisions) > size {
+			page.NextCursor = strconv.FormatUint(revisions[size-1].Number, 10)
+		}
+		return page, nil
+	})
+}
+
+// changes returns nil when the body of either revision is no longer kept.
+func changes(tx *store.Tx, id catalog.ID, from, to catalog.Revision) ([]catalog.Change, error) {
+	before, hasBefore := tx.Body(id, from.Digest)
+	after, hasAfter := tx.Body(id, to.Digest)
+	if !hasBefore || !hasAfter {
+		return nil, nil
+	}
+	return diff.Bodies(before, after)
+}
+
+// Diff compares two revisions by number. to defaults to the latest, and from to
+// the one before to, if there is one.
+func (s *Service) Diff(ctx context.Context, caller Caller, id catalog.ID, from, to uint64) (catalog.Diff, error) {
+	return read(ctx, s, caller, id, func(tx *store.Tx, found *visible) (result catalog.Diff, err error) {
+		numbered := func(number uint64) (catalog.Revision, bool) {
+			revisions := s.history(tx, caller, found, number+1, 1)
+			if len(revisions) == 0 || revisions[0].Number != number {
+				return catalog.Revision{}, false
+			}
+			return revisions[0], true
+		}
+		var hasFrom, hasTo bool
+		result.To, hasTo = numbered(cmp.Or(to, found.Revisions))
+		if result.From, hasFrom = numbered(cmp.Or(from, result.To.Number-1)); !hasFrom && from == 0 {
+			result.From, hasFrom = result.To, true
+		}
+		if !hasFrom || !hasTo {
+			return result, refuse(NotFound, "revision_not_found", "the agent has no such revision; its latest is number %d", found.Revisions)
+		}
+		if result.Changes, err = changes(tx, found.ID, result.From, result.To); err == nil && result.Changes == nil {
+			err = refuse(NotFound, "revision_not_kept", "only the digest of so old a revision is kept")
+		}
+		return result, err
+	})
+}
