@@ -84,7 +84,8 @@ type Estimate struct {
 	// Interval is meant to hold the true rate nine times in ten.
 	Interval [2]float64 `json:"interval"`
 	Window   Window     `json:"window"`
-	// Reports is how many there are, and Evidence how many they count as.
+	// Reports is how many there are, and Evidence how many those of anchors and
+	// domains count as.
 	Reports  int     `json:"reports"`
 	Evidence float64 `json:"evidence"`
 }
@@ -92,7 +93,7 @@ type Estimate struct {
 // A Window is the stretch of an agent's history that decided its mean.
 type Window string
 
-// The windows. The recent one decides only when it is the worse.
+// The windows. The recent one decides only when it is much the worse.
 const (
 	WindowLong   Window = "long"
 	WindowRecent Window = "recent"
@@ -116,7 +117,7 @@ type OutcomesDetail struct {
 // A Pool is the reporters who share one cap on their weight.
 type Pool struct {
 	Class ReporterClass `json:"class"`
-	// Since is when the cohort of a pool of domains opened.
+	// Since is when the oldest cohort in a pool of domains opened.
 	Since   time.Time `json:"since,omitzero"`
 	Reports int       `json:"reports"`
 	Voices  int       `json:"voices"`

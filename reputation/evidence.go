@@ -11,13 +11,17 @@ import (
 
 // A pool is the voices that share one cap.
 type pool struct {
-	poolKey
+	class catalog.ReporterClass
+	// opened is when the oldest cohort in a pool of domains did, age ago.
+	opened  time.Time
+	age     time.Duration
 	reports int
 	voices  []*voice
 }
 
 type poolKey struct {
-	class  catalog.ReporterClass
+	class catalog.ReporterClass
+	// cohort is 0 for newcomers.
 	cohort Cohort
 }
 
@@ -37,7 +41,7 @@ type observation struct {
 // gather sorts reports into pools, voices and days. It keeps their order, so
 // that sums come out the same every time.
 func (s Settings) gather(agent Subject, reports []Report, now time.Time) []*pool {
-	g := gathering{pools: map[poolKey]*pool{}, voices: map[voiceKey]*voice{}, days: make(map[dayKey]int, len(reports))}
+	g := gathering{now: now, pools: map[poolKey]*pool{}, voices: map[voiceKey]*voice{}, days: make(map[dayKey]int, len(reports))}
 	byReporter := map[Reporter]*voice{}
 	for i := range reports {
 		r := &reports[i]
@@ -46,14 +50,15 @@ func (s Settings) gather(agent Subject, reports []Report, now time.Time) []*pool
 			v = g.voiceOf(r.Reporter, s.Classify(r.Reporter, agent))
 			byReporter[r.Reporter] = v
 		}
-		g.add(v, r, now)
+		g.add(v, r)
 	}
 	return slices.SortedFunc(maps.Values(g.pools), func(a, b *pool) int {
-		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(a.cohort, b.cohort))
+		return cmp.Or(cmp.Compare(a.class, b.class), a.opened.Compare(b.opened))
 	})
 }
 
 type gathering struct {
+	now    time.Time
 	pools  map[poolKey]*pool
 	voices map[voiceKey]*voice
 	// days holds indexes into a voice's days.
@@ -72,10 +77,12 @@ type dayKey struct {
 
 func (g gathering) voiceOf(r Reporter, class catalog.ReporterClass) *voice {
 	key := voiceKey{poolKey{class: class}, r.Voice}
-	switch class {
-	case catalog.ClassAnchor:
+	opened := r.Cohort.Opened()
+	age := g.now.Sub(opened)
+	switch {
+	case class == catalog.ClassAnchor:
 		key.name = r.DID
-	case catalog.ClassDomain:
+	case class == catalog.ClassDomain && age >= newcomerAge:
 		key.cohort = r.Cohort
 	}
 	if v := g.voices[key]; v != nil {
@@ -83,16 +90,19 @@ func (g gathering) voiceOf(r Reporter, class catalog.ReporterClass) *voice {
 	}
 	p := g.pools[key.poolKey]
 	if p == nil {
-		p = &pool{poolKey: key.poolKey}
+		p = &pool{class: class}
 		g.pools[key.poolKey] = p
+	}
+	if class == catalog.ClassDomain && (len(p.voices) == 0 || age > p.age) {
+		p.opened, p.age = opened, age
 	}
 	v := &voice{pool: p}
 	g.voices[key], p.voices = v, append(p.voices, v)
 	return v
 }
 
-func (g gathering) add(v *voice, r *Report, now time.Time) {
-	key, age := dayKey{v, periods(r.ReceivedAt, day)}, now.Sub(r.ReceivedAt)
+func (g gathering) add(v *voice, r *Report) {
+	key, age := dayKey{v, periods(r.ReceivedAt, day)}, g.now.Sub(r.ReceivedAt)
 	i, seen := g.days[key]
 	if !seen {
 		i = len(v.days)

@@ -11,22 +11,43 @@ import (
 	"github.com/vouchdex/vouchdex/catalog"
 )
 
+func describe(pools []weighedPool) []catalog.Pool {
+	described := make([]catalog.Pool, len(pools))
+	for i, p := range pools {
+		described[i] = catalog.Pool{
+			Class: p.class, Since: p.opened, Reports: p.reports, Voices: len(p.voices),
+			Mass: round(p.raw.mass), Counted: round(p.counted.mass), Mean: round(p.raw.rate()),
+		}
+	}
+	return described
+}
+
+// circumstances are what shaped a score, and its figures do not show.
+type circumstances struct {
+	credit, prior float64
+	// voided is how many successes came before the agent changed hands.
+	voided int
+}
+
 // explain says in sentences how a score came about.
-func explain(d catalog.OutcomesDetail, voided int, inherited bool) []string {
-	sentences := []string{verdict(d.Estimate)}
+func explain(d catalog.OutcomesDetail, c circumstances) []string {
+	sentences := []string{headline(d.Estimate)}
 	for _, class := range []catalog.ReporterClass{catalog.ClassAnchor, catalog.ClassDomain, catalog.ClassFree, catalog.ClassSelf} {
 		if pools := slices.DeleteFunc(slices.Clone(d.Pools), func(p catalog.Pool) bool { return p.Class != class }); len(pools) > 0 {
 			sentences = append(sentences, explainClass(class, pools))
 		}
 	}
-	if d.Window == catalog.WindowRecent {
-		sentences = append(sentences, "Recent reports are worse than earlier ones, so they decide.")
+	if lost := math.Round(100 * (1 - c.credit)); lost > 0 {
+		sentences = append(sentences, fmt.Sprintf("Reporters contradict each other more than chance explains, so domains count %.0f%% less.", lost))
 	}
-	if inherited {
+	if d.Window == catalog.WindowRecent {
+		sentences = append(sentences, "Recent reports are much worse than earlier ones, so they decide.")
+	}
+	if c.prior < priorMean {
 		sentences = append(sentences, "The record of an earlier listing lowers the starting point.")
 	}
-	if voided > 0 {
-		sentences = append(sentences, fmt.Sprintf("The agent may have changed hands, which leaves out %s of success.", count(voided, "earlier report")))
+	if c.voided > 0 {
+		sentences = append(sentences, fmt.Sprintf("The agent may have changed hands, which leaves out %s of success.", count(c.voided, "earlier report")))
 	}
 	if d.Retractions > 0 {
 		sentences = append(sentences, fmt.Sprintf("Reporters retracted %s.", count(d.Retractions, "report")))
@@ -34,7 +55,7 @@ func explain(d catalog.OutcomesDetail, voided int, inherited bool) []string {
 	return sentences
 }
 
-func verdict(e catalog.Estimate) string {
+func headline(e catalog.Estimate) string {
 	if e.Rating == catalog.Unrated {
 		return fmt.Sprintf("No report counts yet, so the score is a cautious %.2f.", e.Score)
 	}
@@ -54,7 +75,7 @@ func explainClass(class catalog.ReporterClass, pools []catalog.Pool) string {
 	case catalog.ClassAnchor:
 		who = count(reports, "report") + " from " + count(voices, "trusted reporter")
 	case catalog.ClassDomain:
-		who = count(reports, "report") + " from " + count(voices, "domain") + " in " + count(len(pools), "cohort")
+		who = count(reports, "report") + " from " + count(voices, "domain")
 	case catalog.ClassFree:
 		who = count(reports, "anonymous report")
 	case catalog.ClassSelf:

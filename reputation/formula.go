@@ -2,118 +2,157 @@ package reputation
 
 import (
 	"math"
-	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
 )
 
 // Formula is the version of the formula. It rises with any change that can
-// move a score.
-const Formula = 1
+// move a score. Its constants come from the simulation in bench/simulation.
+const Formula = 2
 
 const (
-	priorMean     = 0.7
-	priorWeight   = 2
+	// priorMean is the rate of success assumed of an agent that nobody has
+	// reported on, and priorWeight how many reports that assumption is worth.
+	priorMean   = 0.7
+	priorWeight = 8
+	// ratedEvidence is where a score stops being provisional. It is also the
+	// evidence that an agent's spread starts from.
 	ratedEvidence = 3
-	z90           = 1.645
+	// z90 is half the width of a 90% interval, in standard deviations.
+	z90 = 1.645
+	// The margin shrinks as a power of the evidence, and far more slowly than a
+	// standard deviation does, or being popular would pass for being good.
+	marginEvidence = 0.75
+	marginPower    = 0.15
+
+	// The recent rate starts from the long one, at this weight. It is taken for
+	// bad luck until it is alarmGap lower, and believed from fullAlarmGap.
+	recentPriorWeight = 0.5
+	alarmGap          = 0.32
+	fullAlarmGap      = 0.38
+
+	// freePull is the most that free identities move a score either way. No
+	// number of them can then change it by more than 5 points.
+	freePull = 0.025
 )
 
-type jury struct {
-	pools   []*pool
-	openCap *float64
-	now     time.Time
-}
-
+// A tally is a weight of reports, and how much of it is success.
 type tally struct{ mass, successes float64 }
 
-func (t tally) mean(prior float64) float64 {
-	return (t.successes + priorWeight*prior) / (t.mass + priorWeight)
+func (t tally) plus(other tally) tally {
+	return tally{t.mass + other.mass, t.successes + other.successes}
 }
 
-func (j jury) weigh(halfLife time.Duration, recent bool) (total tally, pools []catalog.Pool) {
-	var open float64
-	for _, p := range j.pools {
-		factor, limit := 0.0, 0.0
-		switch p.class {
-		case catalog.ClassAnchor:
-			factor, limit = 2, math.Inf(1)
-		case catalog.ClassDomain:
-			factor = min(max(float64(j.now.Sub(p.cohort.Opened()))/float64(90*day), 0.25), 1)
-			limit = 2 * factor
-			if recent {
-				limit = factor
-			}
-		case catalog.ClassFree:
-			if !recent {
-				factor, limit = 0.25, 0.5
-			}
-		}
-		var t tally
-		for _, v := range p.voices {
-			var n, s float64
-			for _, o := range v.days {
-				w := decay(o.age, halfLife)
-				n, s = n+w, s+w*o.successes/o.reports
-			}
-			if n > 0 {
-				t.mass += min(n, 2) * factor
-				t.successes += min(n, 2) * factor * s / n
-			}
-		}
-		d := catalog.Pool{Class: p.class, Reports: p.reports, Voices: len(p.voices), Mass: t.mass, Counted: min(t.mass, limit)}
-		if t.mass > 0 {
-			d.Mean = t.successes / t.mass
-		}
+func (t tally) times(factor float64) tally { return tally{t.mass * factor, t.successes * factor} }
+
+// capped scales a tally down to a limit, keeping its rate.
+func (t tally) capped(limit float64) tally {
+	if t.mass <= limit {
+		return t
+	}
+	return t.times(limit / t.mass)
+}
+
+// rate is 0 for an empty tally.
+func (t tally) rate() float64 {
+	if t.mass == 0 {
+		return 0
+	}
+	return t.successes / t.mass
+}
+
+// mean returns the rate, drawn towards a prior of some weight.
+func (t tally) mean(prior, weight float64) float64 {
+	return t.plus(tally{weight, weight * prior}).rate()
+}
+
+// A verdict is what some reports say of an agent or of a skill.
+type verdict struct {
+	pools []weighedPool
+	// earned is the mean that anchors and domains give, and evidence their mass.
+	earned, evidence float64
+	// pull is what free identities add to that.
+	pull   float64
+	window catalog.Window
+	// credit is the share of the domains' mass left after they contradict each other.
+	credit float64
+}
+
+// judge weighs pools of reports against a prior.
+func (s Settings) judge(pools []*pool, prior float64) verdict {
+	long, recent := weigh(pools, longWindow), weigh(pools, recentWindow)
+	v := verdict{pools: long, window: catalog.WindowLong, credit: credit(long)}
+	room := s.limitDomains(long, v.credit)
+	s.limitDomains(recent, v.credit)
+
+	earned := sum(long, catalog.ClassAnchor, catalog.ClassDomain)
+	v.earned, v.evidence = earned.mean(prior, priorWeight), earned.mass
+	v.hearFree(room)
+
+	gap := v.earned - sum(recent, catalog.ClassAnchor, catalog.ClassDomain).mean(v.earned, recentPriorWeight)
+	if gap > alarmGap {
+		v.earned -= gap * min((gap-alarmGap)/(fullAlarmGap-alarmGap), 1)
+		v.window = catalog.WindowRecent
+	}
+	return v
+}
+
+// limitDomains applies credit and the operator's cap to the pools of domains,
+// and returns how much of that cap is left.
+func (s Settings) limitDomains(pools []weighedPool, credit float64) (room float64) {
+	room = math.Inf(1)
+	if s.OpenCap != nil {
+		room = *s.OpenCap
+	}
+	mass := sum(pools, catalog.ClassDomain).mass
+	if mass*credit > room {
+		credit = room / mass
+	}
+	for i, p := range pools {
 		if p.class == catalog.ClassDomain {
-			d.Since = p.cohort.Opened()
+			pools[i].counted = p.counted.times(credit)
 		}
-		if p.class != catalog.ClassAnchor {
-			open += d.Counted
-		}
-		pools = append(pools, d)
 	}
-	for i := range pools {
-		p := &pools[i]
-		if p.Class != catalog.ClassAnchor && j.openCap != nil && open > *j.openCap {
-			p.Counted *= *j.openCap / open
-		}
-		total.mass += p.Counted
-		total.successes += p.Counted * p.Mean
-	}
-	return total, pools
+	return max(room-mass*credit, 0)
 }
 
-func (j jury) prior() float64 {
-	t, _ := j.weigh(730*day, false)
-	return min(priorMean, t.mean(priorMean))
+// hearFree gives the free pool as much weight as keeps its pull within bounds.
+// It comes last, so that it sways nothing else.
+func (v *verdict) hearFree(room float64) {
+	for i, p := range v.pools {
+		if p.class != catalog.ClassFree {
+			continue
+		}
+		limit, rest := min(freeCap+v.evidence, room), v.evidence+priorWeight
+		difference := p.raw.rate() - v.earned
+		if excess := math.Abs(difference) - freePull; excess > 0 {
+			limit = min(limit, rest*freePull/excess)
+		}
+		counted := p.raw.capped(limit)
+		v.pools[i].counted, v.pull = counted, difference*counted.mass/(rest+counted.mass)
+	}
 }
 
-func (j jury) describe() []catalog.Pool {
-	_, pools := j.weigh(90*day, false)
-	for i := range pools {
-		p := &pools[i]
-		p.Mass, p.Counted, p.Mean = round(p.Mass), round(p.Counted), round(p.Mean)
+// estimate takes a margin off the mean, for how little evidence stands behind
+// the agent.
+func (v verdict) estimate(agentEvidence float64) catalog.Estimate {
+	variance := v.earned * (1 - v.earned)
+	margin := math.Sqrt(variance/ratedEvidence) * math.Pow(marginEvidence/(agentEvidence+marginEvidence), marginPower)
+	mean, spread := v.earned+v.pull, z90*math.Sqrt(variance/(v.evidence+ratedEvidence))
+	e := catalog.Estimate{
+		Score: share(mean - margin), Mean: share(mean), Interval: [2]float64{share(mean - spread), share(mean + spread)},
+		Rating: catalog.Unrated, Window: v.window, Evidence: round(v.evidence),
 	}
-	return pools
-}
-
-func (j jury) estimate(prior float64) catalog.Estimate {
-	long, _ := j.weigh(90*day, false)
-	recent, _ := j.weigh(14*day, true)
-	e := catalog.Estimate{Mean: long.mean(prior), Window: catalog.WindowLong, Rating: catalog.Rated, Evidence: round(long.mass)}
-	if mean := recent.mean(e.Mean); round(mean) < round(e.Mean) {
-		e.Mean, e.Window = mean, catalog.WindowRecent
-	}
-	for _, p := range j.pools {
+	for _, p := range v.pools {
 		e.Reports += p.reports
+		if p.counted.mass > 0 {
+			e.Rating = catalog.Provisional
+		}
 	}
-	if long.mass == 0 {
-		e.Rating = catalog.Unrated
-	} else if long.mass < ratedEvidence {
-		e.Rating = catalog.Provisional
+	if e.Evidence >= ratedEvidence {
+		e.Rating = catalog.Rated
 	}
-	sd := math.Sqrt(e.Mean * (1 - e.Mean) / (long.mass + priorWeight + 1))
-	e.Score, e.Interval = round(max(e.Mean-sd, 0)), [2]float64{round(max(e.Mean-z90*sd, 0)), round(min(e.Mean+z90*sd, 1))}
-	e.Mean = round(e.Mean)
 	return e
 }
+
+func share(x float64) float64 { return round(min(max(x, 0), 1)) }

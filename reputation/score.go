@@ -42,28 +42,28 @@ func (h History) counting() []Report {
 // Score rates an agent and each skill that has reports, in time linear in the
 // number of reports.
 func (s Settings) Score(h History, now time.Time) catalog.OutcomesDetail {
-	reports := h.counting()
-	all := jury{s.gather(h.Subject, reports, now), s.OpenCap, now}
-	inherited := s.inherited(h.Predecessor, now)
+	reports, prior := h.counting(), s.prior(h.Predecessor, now)
+	agent := s.judge(s.gather(h.Subject, reports, now), prior)
 	detail := catalog.OutcomesDetail{
-		Estimate: all.estimate(min(all.prior(), inherited)),
-		Formula:  Formula, AsOf: now.UTC(), Pools: all.describe(), Retractions: h.Retractions,
-		Skills: map[string]catalog.Estimate{},
+		Estimate: agent.estimate(agent.evidence), Formula: Formula, AsOf: now.UTC(),
+		Pools: describe(agent.pools), Skills: map[string]catalog.Estimate{}, Retractions: h.Retractions,
 	}
+	// A skill starts from the agent's mean and keeps its margin, so that neither
+	// renaming a skill nor naming one in a report moves its score by itself.
 	for skill, own := range bySkill(reports) {
-		detail.Skills[skill] = jury{s.gather(h.Subject, own, now), s.OpenCap, now}.estimate(detail.Mean)
+		detail.Skills[skill] = s.judge(s.gather(h.Subject, own, now), agent.earned).estimate(agent.evidence)
 	}
-	detail.Explanation = explain(detail, len(h.Reports)-len(reports), inherited < all.prior())
+	detail.Explanation = explain(detail, circumstances{credit: agent.credit, prior: prior, voided: len(h.Reports) - len(reports)})
 	return detail
 }
 
-// inherited returns the lowest prior among a line of predecessors.
-func (s Settings) inherited(h *History, now time.Time) float64 {
-	prior := priorMean
-	for ; h != nil; h = h.Predecessor {
-		prior = min(prior, jury{s.gather(h.Subject, h.counting(), now), s.OpenCap, now}.prior())
+// prior returns the mean that the successor of a listing starts from.
+func (s Settings) prior(predecessor *History, now time.Time) float64 {
+	if predecessor == nil {
+		return priorMean
 	}
-	return prior
+	pools := s.gather(predecessor.Subject, predecessor.counting(), now)
+	return min(priorMean, s.judge(pools, s.prior(predecessor.Predecessor, now)).earned)
 }
 
 func bySkill(reports []Report) map[string][]Report {
