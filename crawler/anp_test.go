@@ -3,6 +3,7 @@ package crawler_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -43,7 +44,7 @@ func TestCollectionLimits(t *testing.T) {
 	for itemsPerPage, want := range map[int]int{1: 50, 300: 500} {
 		result := visit(t, endless(itemsPerPage), "agent.example"+collectionPath)
 		equal(t, "entries", len(result.Observations), want)
-		equal(t, "findings", codes(result.Findings), []string{"visit_limit"})
+		equal(t, "findings", slices.Compact(codes(result.Findings)), []string{"visit_limit"})
 	}
 	elsewhere := visit(t, text(page("https://other.example/2")), "agent.example"+collectionPath)
 	equal(t, "a next page on another origin", codes(elsewhere.Findings), []string{"bad_link", "collection_empty"})

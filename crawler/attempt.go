@@ -22,6 +22,7 @@ type attempt struct {
 	absent bool
 	// failure is the kind of error that there was instead of an answer.
 	failure fetch.Kind
+	err     error
 }
 
 var succeeded = attempt{outcome: Read}
@@ -40,11 +41,15 @@ func (a attempt) final() bool {
 }
 
 func failedAttempt(url string, err error) attempt {
-	a := attempt{outcome: outcomeOfError(err), failure: fetch.KindOf(err)}
+	a := attempt{outcome: outcomeOfError(err), failure: fetch.KindOf(err), err: err}
 	rule := unreachable
-	switch {
+	switch _, earlier := errors.AsType[statusError](err); {
 	case errors.Is(err, errVisitLimit):
 		rule, a.failure = visitLimit, fetch.Canceled
+	case errors.Is(err, errDisallowed):
+		rule = disallowed
+	case earlier: // an answer that closed the host
+		a.failure = fetch.Connection
 	case a.failure == fetch.TooLarge:
 		rule = tooLarge
 	case a.failure == fetch.Redirect:
@@ -56,7 +61,15 @@ func failedAttempt(url string, err error) attempt {
 	return a
 }
 
+// unusable is the attempt at a document that arrived and cannot be listed.
+func unusable(s served, why catalog.Finding) attempt {
+	return attempt{outcome: Unusable, why: why.At(s.from.url), status: s.response.Status}
+}
+
 func outcomeOfError(err error) Outcome {
+	if errors.Is(err, errDisallowed) {
+		return Unusable
+	}
 	switch fetch.KindOf(err) {
 	case fetch.Invalid, fetch.Offline, fetch.Blocked, fetch.TooLarge, fetch.Redirect:
 		return Unusable

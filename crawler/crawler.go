@@ -6,6 +6,7 @@
 package crawler
 
 import (
+	"context"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -20,6 +21,12 @@ type Crawler struct {
 	Pins    verify.Pins
 	// Now is the clock for verification. Nil means [time.Now].
 	Now func() time.Time
+	// Recall returns the value of a [Note] from an earlier visit, or nil when
+	// the key is unknown or has expired. It may be nil.
+	Recall func(ctx context.Context, key string) []byte
+	// IgnoreRobots names the operator's own domains. Their robots.txt, and that
+	// of their subdomains, forbids nothing.
+	IgnoreRobots []string
 }
 
 func (c *Crawler) now() time.Time {
@@ -35,13 +42,19 @@ type Request struct {
 	// AllowPrivate lets the visit use network.allow. Set it for a target that
 	// the operator or a signed-in publisher named.
 	AllowPrivate bool
-	// Refresh says that Target is a listed entry's own URL. Just that is read,
-	// even when it has no path.
+	// Refresh says that Target is a listed entry's own URL, less any fragment.
+	// Just that is read, even when it has no path: a catalog gives the entries
+	// that it holds, and not those that it links to.
 	Refresh bool
 	// Protocol is the listed entry's, on a refresh, if the caller knows it. It
 	// keeps a card that has gone behind a sign-in from being taken for a gated
-	// MCP server.
+	// MCP server. [catalog.AGUI] without Refresh declares that Target is such
+	// an endpoint.
 	Protocol catalog.Protocol
+	// Name and Description are a submitter's words for an AG-UI endpoint.
+	Name, Description string
+	// Credential is that of the source which named Target, if it has one.
+	Credential *Credential
 }
 
 // A Result is what a visit found.
@@ -52,6 +65,11 @@ type Result struct {
 	Outcome  Outcome
 	// RetryAfter is the pause that the target's host asked for, or zero.
 	RetryAfter time.Duration
+	// Notes are what [Crawler.Recall] should give to later visits.
+	Notes []Note
+	// Unvisited are links that the visit's budget, or a busy host, left unread.
+	// Each can be visited by itself, as a stranger's link.
+	Unvisited []Target
 }
 
 // Outcome is what became of a visit's target itself, whatever became of the
@@ -60,7 +78,7 @@ type Outcome string
 
 // The outcomes of a visit.
 const (
-	// Read: the target is a descriptor, a collection page or an MCP server, or
+	// Read: the target is a descriptor, a list of them or an MCP server, or
 	// is a host or base path that has one.
 	Read Outcome = "read"
 	// NotFound: a 404, or a host that publishes nothing.

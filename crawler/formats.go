@@ -9,6 +9,8 @@ import (
 	"github.com/vouchdex/vouchdex/internal/jsondoc"
 	"github.com/vouchdex/vouchdex/internal/protocol"
 	"github.com/vouchdex/vouchdex/internal/protocol/a2a"
+	"github.com/vouchdex/vouchdex/internal/protocol/acp"
+	"github.com/vouchdex/vouchdex/internal/protocol/agui"
 	"github.com/vouchdex/vouchdex/internal/protocol/anp"
 	"github.com/vouchdex/vouchdex/internal/protocol/mcp"
 	"github.com/vouchdex/vouchdex/verify"
@@ -25,7 +27,10 @@ type format struct {
 var formats = []format{
 	{anp.Reader, verify.Verifier.Description},
 	{a2a.Reader, verify.Verifier.Card},
+	{mcp.CardReader, nil},
 	{mcp.Reader, nil},
+	{acp.Reader, nil},
+	{agui.Reader, nil},
 }
 
 // A document is parsed JSON that may be a descriptor.
@@ -61,6 +66,10 @@ type descriptor struct {
 // Two parsers may see different agents in a document that repeats a member.
 // If it is signed it is listed even so, for its signature to show as malformed.
 func (doc document) read(base string) (*descriptor, catalog.Finding) {
+	return doc.readAs(formats, base)
+}
+
+func (doc document) readAs(formats []format, base string) (*descriptor, catalog.Finding) {
 	for _, f := range formats {
 		if !f.Recognize(doc.value) {
 			continue
@@ -88,6 +97,6 @@ func describeStranger(doc jsondoc.Value) string {
 	case protocol.Text(doc.Get("name")) == "":
 		return "the document has no name"
 	default:
-		return "the document has a name, but not an A2A card's skills or interfaces, an ANP agent's type, or an MCP server's packages or remotes"
+		return "the document has a name, but not an A2A card's skills or interfaces, an ANP agent's type, an MCP server's packages, remotes or tools, or an ACP agent's content types"
 	}
 }

@@ -1,11 +1,14 @@
 package crawler_test
 
 import (
+	"context"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -89,6 +92,68 @@ func (rec *recorder) seen() []string {
 
 func newCrawler(t *testing.T, hosts fetchtest.Hosts) *crawler.Crawler {
 	return &crawler.Crawler{Fetcher: fetchtest.New(t, hosts)}
+}
+
+// A memory keeps a crawler's notes by its clock, as a registry does.
+type memory struct {
+	*crawler.Crawler
+	t     *testing.T
+	now   time.Time
+	notes map[string]crawler.Note
+	until map[string]time.Time
+}
+
+func remembering(t *testing.T, hosts fetchtest.Hosts) *memory {
+	m := &memory{Crawler: newCrawler(t, hosts), t: t, now: time.Date(2027, 1, 4, 12, 0, 0, 0, time.UTC),
+		notes: map[string]crawler.Note{}, until: map[string]time.Time{}}
+	m.Now = func() time.Time { return m.now }
+	m.Recall = func(_ context.Context, key string) []byte {
+		if m.now.After(m.until[key]) {
+			return nil
+		}
+		return m.notes[key].Value
+	}
+	return m
+}
+
+func (m *memory) do(request crawler.Request) crawler.Result {
+	result := m.Visit(m.t.Context(), request)
+	for _, note := range result.Notes {
+		m.notes[note.Key], m.until[note.Key] = note, m.now.Add(note.Keep)
+	}
+	return result
+}
+
+func (m *memory) visit(text string) crawler.Result {
+	return m.do(crawler.Request{Target: target(m.t, text)})
+}
+
+func (m *memory) refresh(text string) crawler.Result {
+	return m.do(crawler.Request{Target: target(m.t, text), Refresh: true})
+}
+
+func (m *memory) wait(days int) { m.now = m.now.AddDate(0, 0, days) }
+
+// A slot is a handler that a test replaces between visits.
+type slot struct{ atomic.Pointer[http.Handler] }
+
+func holding(handler http.Handler) *slot {
+	s := new(slot)
+	s.set(handler)
+	return s
+}
+
+func (s *slot) set(handler http.Handler) { s.Store(&handler) }
+
+func (s *slot) ServeHTTP(w http.ResponseWriter, r *http.Request) { (*s.Load()).ServeHTTP(w, r) }
+
+func revision(entry catalog.Entry) catalog.Digest {
+	return catalog.DigestOf(must(entry.Body().Encode()))
+}
+
+// summary is a result's findings and then its outcome.
+func summary(result crawler.Result) []string {
+	return append(codes(result.Findings), string(result.Outcome))
 }
 
 func target(t *testing.T, text string) crawler.Target {

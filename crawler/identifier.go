@@ -38,7 +38,8 @@ func (v *visit) tryAsHandle(ctx context.Context, root place) bool {
 }
 
 func (v *visit) resolve(ctx context.Context, target Target, keys *documents) (*verify.Resolution, error) {
-	verifier := verify.Verifier{Documents: keys, Pins: v.Pins}
+	defer keys.remember(ctx)
+	verifier := keys.verifier(ctx)
 	did := target.text
 	if handle, ok := strings.CutPrefix(target.text, handleScheme); ok {
 		var err error

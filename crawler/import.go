@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/vouchdex/vouchdex/catalog"
-	"github.com/vouchdex/vouchdex/verify"
+	"github.com/vouchdex/vouchdex/internal/protocol/ard"
 )
 
 // Import reads a document from a file, with no I/O. It returns an observation,
@@ -21,19 +21,27 @@ func (c *Crawler) Import(doc Document) (*catalog.Observation, []catalog.Finding)
 func (c *Crawler) CheckFile(ctx context.Context, doc Document) (*catalog.Observation, []catalog.Finding) {
 	ctx, cancel := context.WithTimeout(ctx, maxVisitTime)
 	defer cancel()
-	return c.readFile(ctx, doc, &documents{visit: c.newVisit(), allowPrivate: true})
+	return c.readFile(ctx, doc, &documents{visit: c.newVisit("", nil), allowPrivate: true})
 }
 
-func (c *Crawler) readFile(ctx context.Context, file Document, keys verify.Documents) (*catalog.Observation, []catalog.Finding) {
+func (c *Crawler) readFile(ctx context.Context, file Document, keys *documents) (*catalog.Observation, []catalog.Finding) {
 	refuse := func(why catalog.Finding) (*catalog.Observation, []catalog.Finding) {
 		return nil, []catalog.Finding{why.At(file.Source)}
 	}
-	if len(file.JSON) > MaxDocument {
-		return refuse(Unreadable(errTooLarge))
-	}
-	doc, err := parseDocument(file.JSON)
+	doc, err := parseFile(file)
 	if err != nil {
 		return refuse(Unreadable(err))
+	}
+	var claims *ard.Claims
+	if ard.IsEntry(doc.value) {
+		entry := ard.ReadEntry(doc.value, "")
+		if entry.Kind == ard.Other {
+			return refuse(notRead(entry))
+		} else if !entry.Contained() {
+			return refuse(entryNotFetched.Saw("%s is at %s, and reading a file follows no link", entry.Name, entry.URL))
+		}
+		doc.value, claims = containedDocument(entry), &entry.Claims
+		doc.raw = doc.value.JSON()
 	}
 	d, why := doc.read("")
 	if d == nil {
@@ -42,7 +50,17 @@ func (c *Crawler) readFile(ctx context.Context, file Document, keys verify.Docum
 	id := importID(d) // before verification reorders the endpoints
 	obs := c.observe(ctx, d, "", keys)
 	obs.Entry.ID = id
+	if claims != nil {
+		extend(&obs.Entry, *claims)
+	}
 	return &obs, nil
+}
+
+func parseFile(file Document) (document, error) {
+	if len(file.JSON) > MaxDocument {
+		return document{}, errTooLarge
+	}
+	return parseDocument(file.JSON)
 }
 
 // importID keys a descriptor by its own name for itself, or else by its first

@@ -19,7 +19,7 @@ import (
 // counts as a gated server only if trustGate is set, since anything may send one.
 func (v *visit) readLive(ctx context.Context, s served, trustGate bool) attempt {
 	p := s.from
-	server, err := v.inspect(ctx, p, s.response != nil && hasMediaType(s.response, eventStream))
+	server, err := v.inspect(ctx, p, s.response != nil && hasMediaType(&s.response.Response, eventStream))
 	if err != nil {
 		return liveFailure(p.url, err)
 	}
@@ -30,11 +30,12 @@ func (v *visit) readLive(ctx context.Context, s served, trustGate bool) attempt 
 	if s.response != nil && s.response.URL == server.URL { // some hosts redirect only a GET, to their manual
 		published = s.response.PermanentURL
 	}
-	d := &descriptor{Reading: mcp.ReadLive(liveOf(server, protocol.RedactURLs(published)))}
+	d := &descriptor{Reading: mcp.ReadLive(v.liveOf(ctx, p, server, protocol.RedactURLs(published)))}
 	complete := noteAccess(d.Reading, server)
 	obs := v.observe(ctx, d, server.URL, nil)
 	obs.Private, obs.SkillsUnread = server.Private, !complete
-	v.list(obs, p.url, published)
+	obs.Credentialed = v.credential.headerFor(p.url) != nil
+	v.list(&find{Observation: obs}, p.url, published)
 	return succeeded
 }
 
@@ -43,7 +44,7 @@ func mayBeMCP(gate *mcpclient.Gate) bool {
 	return gate.Status != http.StatusForbidden && (len(gate.Schemes) == 0 || !slices.Contains([]string{"basic", "didwba"}, gate.Schemes[0]))
 }
 
-// addTools adds what a server.json's remote offers, and reports whether that
+// addTools adds what the remote of a server.json or a card offers, and reports whether that
 // was all of its tools.
 func (v *visit) addTools(ctx context.Context, r *protocol.Reading, p place) (complete bool) {
 	declaresSSE := slices.Contains(r.Profile.Endpoints, catalog.Endpoint{URL: p.url, Binding: string(mcpclient.SSE)})
@@ -52,20 +53,51 @@ func (v *visit) addTools(ctx context.Context, r *protocol.Reading, p place) (com
 		r.Findings.Append(toolsUnread.Saw("the tools could not be listed: %v", err).At(p.url))
 		return false
 	}
-	mcp.AddLive(r, liveOf(server, p.url))
+	if whole := server.Gate == nil && server.Tools.Incomplete == ""; whole || len(r.Profile.Skills) == 0 { // a card's tools beat half a list
+		mcp.AddLive(r, v.liveOf(ctx, p, server, p.url))
+	}
 	return noteAccess(r, server)
 }
 
+// inspectionCost is the requests of a usual inspection: a greeting in two
+// eras, a list or two, and a farewell.
+const inspectionCost = 5
+
+type inspection struct {
+	server mcpclient.Server
+	err    error
+}
+
+// inspect asks an endpoint what it offers, once a visit.
 func (v *visit) inspect(ctx context.Context, p place, sse bool) (mcpclient.Server, error) {
-	if err := v.spend(); err != nil {
+	known, ok := v.inspections[p]
+	if v.bytes > maxVisitBytes {
+		return mcpclient.Server{}, errVisitLimit
+	} else if !ok {
+		known.server, known.err = v.askEndpoint(ctx, p, sse)
+		v.inspections[p] = known
+	}
+	if known.err == nil && v.credential.headerFor(p.url) != nil {
+		v.credentialUses++
+	}
+	for _, item := range slices.Concat(known.server.Tools.Items, known.server.Prompts.Items, known.server.Resources.Items) {
+		v.bytes += len(item.JSON())
+	}
+	return known.server, known.err
+}
+
+func (v *visit) askEndpoint(ctx context.Context, p place, sse bool) (mcpclient.Server, error) {
+	h := v.hostOf(p.url)
+	if err := v.permit(ctx, h, p); err != nil {
 		return mcpclient.Server{}, err
 	}
-	server, err := mcpclient.Inspect(ctx, v.Fetcher, mcpclient.Endpoint{URL: p.url, AllowPrivate: p.allowPrivate, SSE: sse})
-	if busy, ok := errors.AsType[*mcpclient.UnavailableError](err); ok {
-		v.retryAfter = max(v.retryAfter, busy.RetryAfter)
+	if err := v.spend(h, inspectionCost); err != nil {
+		return mcpclient.Server{}, err
 	}
-	for _, item := range slices.Concat(server.Tools.Items, server.Prompts.Items) {
-		v.bytes += len(item.JSON())
+	endpoint := mcpclient.Endpoint{URL: p.url, AllowPrivate: p.allowPrivate, SSE: sse, Header: v.credential.headerFor(p.url)}
+	server, err := mcpclient.Inspect(ctx, v.Fetcher, endpoint)
+	if busy, ok := errors.AsType[*mcpclient.UnavailableError](err); ok {
+		v.heed(h, fetch.Response{Status: busy.Status, RetryAfter: busy.RetryAfter}, nil)
 	}
 	return server, err
 }
@@ -89,7 +121,7 @@ func liveFailure(url string, err error) attempt {
 	}
 }
 
-func liveOf(server mcpclient.Server, url string) mcp.Live {
+func (v *visit) liveOf(ctx context.Context, p place, server mcpclient.Server, url string) mcp.Live {
 	binding := cmp.Or(server.Transport, mcpclient.StreamableHTTP)
 	return mcp.Live{
 		Endpoint:     catalog.Endpoint{URL: url, Binding: string(binding), ProtocolVersion: server.ProtocolVersion},
@@ -98,6 +130,7 @@ func liveOf(server mcpclient.Server, url string) mcp.Live {
 		Instructions: server.Instructions,
 		Tools:        server.Tools.Items,
 		Prompts:      server.Prompts.Items,
+		Resources:    v.steadyResources(ctx, p, server.Resources),
 	}
 }
 

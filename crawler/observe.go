@@ -13,13 +13,18 @@ import (
 
 // observe verifies and screens a descriptor that was served from a URL, or
 // from none if it is a file. The caller gives the entry its id and URL.
-func (c *Crawler) observe(ctx context.Context, d *descriptor, servedFrom string, keys verify.Documents) catalog.Observation {
+func (c *Crawler) observe(ctx context.Context, d *descriptor, servedFrom string, keys *documents) catalog.Observation {
 	obs := catalog.Observation{
 		Entry:   catalog.Entry{Protocol: d.Protocol, Version: d.Version, Profile: d.Profile, Findings: d.Findings.List()},
 		Source:  d.source(),
 		Release: d.Release,
 	}
-	proof := d.prove(ctx, verify.Verifier{Documents: keys, Pins: c.Pins}, servedFrom, c.now())
+	verifier := verify.Verifier{Pins: c.Pins}
+	if keys != nil {
+		verifier = keys.verifier(ctx)
+		defer keys.remember(ctx)
+	}
+	proof := d.prove(ctx, verifier, servedFrom, c.now())
 	proof.Apply(&obs.Entry, d.signedProfile(proof))
 	obs.KeysUnreachable = proof.Unreachable
 
@@ -62,10 +67,9 @@ func (d *descriptor) signedProfile(proof verify.Proof) catalog.Profile {
 }
 
 func markForeign(endpoints []catalog.Endpoint, host string) {
-	own := catalog.RegistrableDomain(host)
 	for i, endpoint := range endpoints {
 		_, name := protocol.SplitEndpoint(endpoint.URL)
 		name, _ = catalog.NormalizeHost(name) // what is no host name is nobody's own
-		endpoints[i].Foreign = catalog.RegistrableDomain(name) != own
+		endpoints[i].Foreign = !sameSite(name, host)
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 
 	"github.com/vouchdex/vouchdex/catalog"
-	"github.com/vouchdex/vouchdex/internal/fetch"
+	"github.com/vouchdex/vouchdex/internal/jsondoc"
 	"github.com/vouchdex/vouchdex/internal/protocol"
+	"github.com/vouchdex/vouchdex/internal/protocol/acp"
 	"github.com/vouchdex/vouchdex/internal/protocol/anp"
+	"github.com/vouchdex/vouchdex/internal/protocol/ard"
 )
 
 // maxDefinitions allows for OpenANP, which can serve one definition per method.
@@ -19,12 +21,15 @@ type served struct {
 	// from is where it was asked for.
 	from place
 	// response is set whenever the host answered, even if not with JSON.
-	response *fetch.Response
+	response *reply
 }
+
+// links returns the standing of the document's links.
+func (s served) links() place { return s.from.linksFrom(s.response) }
 
 // load fetches and parses a document.
 func (v *visit) load(ctx context.Context, p place) (served, attempt) {
-	response, err := v.fetch(ctx, fetch.Request{URL: p.url, AllowPrivate: p.allowPrivate})
+	response, err := v.fetch(ctx, p, forDocument)
 	if err != nil {
 		return served{from: p}, failedAttempt(p.url, err)
 	}
@@ -32,18 +37,20 @@ func (v *visit) load(ctx context.Context, p place) (served, attempt) {
 	if !response.OK() {
 		return s, statusAttempt(p.url, response.Status)
 	}
+	if isWebPage(response.Body) {
+		a := unusable(s, notDescriptor.Saw("the answer is a web page, not JSON"))
+		a.absent = true
+		return s, a
+	}
 	if s.document, err = parseDocument(response.Body); err != nil {
-		a := attempt{outcome: Unusable, why: Unreadable(err), status: response.Status, absent: !startsWith(withoutBOM(response.Body), '{')}
-		if isWebPage(response) {
-			a.why = notDescriptor.Saw("the answer is a web page, not JSON")
-		}
-		a.why = a.why.At(p.url)
+		a := unusable(s, Unreadable(err))
+		a.absent = !startsWith(withoutBOM(response.Body), '{')
 		return s, a
 	}
 	return s, succeeded
 }
 
-func isWebPage(response *fetch.Response) bool { return startsWith(withoutBOM(response.Body), '<') }
+func isWebPage(body []byte) bool { return startsWith(withoutBOM(body), '<') }
 
 func withoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\uFEFF")) }
 
@@ -56,12 +63,23 @@ func (v *visit) readDescriptor(ctx context.Context, p place) (served, attempt) {
 	return s, v.take(ctx, s)
 }
 
-// readDocument lists the descriptor at a URL, or those of the collection there.
+// readDocument lists the descriptor at a URL, or those of the list there.
 func (v *visit) readDocument(ctx context.Context, p place) (served, attempt) {
+	return v.readWithin(ctx, p, linked)
+}
+
+func (v *visit) readWithin(ctx context.Context, p place, r reach) (served, attempt) {
 	s, a := v.readDescriptor(ctx, p)
-	if a.outcome != Read && anp.IsPage(s.value) {
+	manifests, isAgentList := acp.List(s.value)
+	switch {
+	case a.outcome == Read:
+	case ard.IsCatalog(s.value):
+		a = v.readCatalog(ctx, s, r)
+	case isAgentList:
+		a = v.readAgentList(ctx, s, manifests)
+	case r == linked && anp.IsPage(s.value):
 		v.collection(ctx, s)
-		return s, succeeded
+		a = succeeded
 	}
 	return s, a
 }
@@ -70,17 +88,25 @@ func (v *visit) readDocument(ctx context.Context, p place) (served, attempt) {
 func (v *visit) take(ctx context.Context, s served) attempt {
 	d, why := s.read(s.response.URL)
 	if d == nil {
-		return attempt{
-			outcome: Unusable, why: why.At(s.from.url), status: s.response.Status,
-			absent: !s.value.First("name", "skills", "interfaces").Exists(),
-		}
+		a := unusable(s, why)
+		a.absent = !s.value.First("name", "skills", "interfaces").Exists()
+		return a
 	}
-	links := s.from.linksFrom(s.response)
+	v.keepCopy(s.from.url, s.response, s.value)
+	f := v.complete(ctx, d, s)
+	f.artifact = s.raw
+	v.list(f, s.from.url, s.response.PermanentURL)
+	return succeeded
+}
+
+// complete follows and verifies a descriptor that came in a served document.
+func (v *visit) complete(ctx context.Context, d *descriptor, s served) *find {
+	links, uses := s.links(), v.credentialUses
 	complete := v.follow(ctx, d.Reading, links)
 	obs := v.observe(ctx, d, s.response.URL, &documents{visit: v, allowPrivate: links.allowPrivate})
 	obs.Private, obs.SkillsUnread = s.response.Private, !complete
-	v.list(obs, s.from.url, s.response.PermanentURL)
-	return succeeded
+	obs.Credentialed = s.response.credentialed || v.credentialUses > uses
+	return &find{Observation: obs, servedFrom: s.response.URL, allowPrivate: links.allowPrivate}
 }
 
 // follow adds the skills behind a reading's links. It reports false if some may
@@ -107,7 +133,7 @@ func (v *visit) addDefinition(ctx context.Context, r *protocol.Reading, link pro
 	note := func(rule catalog.Rule, cause any) {
 		r.Findings.Append(rule.Saw("the interface definition could not be read: %v", cause).At(link.URL))
 	}
-	response, err := v.get(ctx, fetch.Request{URL: link.URL, AllowPrivate: from.allowPrivate})
+	response, err := v.get(ctx, from.at(link.URL), forDocument)
 	switch {
 	case err != nil:
 		note(definitionUnread, err)
@@ -116,12 +142,16 @@ func (v *visit) addDefinition(ctx context.Context, r *protocol.Reading, link pro
 		note(definitionUnread, statusError(response.Status))
 		outcome := outcomeOfStatus(response.Status)
 		return outcome == NotFound || outcome == Gone
-	case isWebPage(response):
+	case isWebPage(response.Body):
 		note(definitionUnread, "the answer is a web page")
 		return false
 	}
 	if err := anp.AddDefinition(r, link, response.Body); err != nil {
 		note(definitionInvalid, err)
+	} else if doc, err := jsondoc.Parse(response.Body); err == nil {
+		v.keepCopy(link.URL, response, doc)
+	} else {
+		v.keepCopy(link.URL, response, jsondoc.NewString(string(response.Body))) // YAML
 	}
 	return true
 }

@@ -69,5 +69,7 @@ func (r *Report) Failed() bool {
 }
 
 // IsOtherFormat reports whether a finding refuses a document that is sound, but
-// describes no agent.
-func IsOtherFormat(f catalog.Finding) bool { return f.Code == notDescriptor.Code }
+// describes no agent, or only links to one.
+func IsOtherFormat(f catalog.Finding) bool {
+	return f.Code == notDescriptor.Code || f.Code == entryTypeUnread.Code || f.Code == entryNotFetched.Code
+}

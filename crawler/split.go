@@ -54,8 +54,8 @@ func IsDescriptorFile(name string) bool {
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
-// Split streams the documents of a file: JSON (one descriptor, an array, or a
-// registry's API page), JSON Lines or YAML, by the extension of its name, and
+// Split streams the documents of a file: JSON (one descriptor, an array, a
+// catalog, or a registry's API page), JSON Lines or YAML, by the extension of its name, and
 // JSON by default. Each is well-formed JSON that the caller may keep.
 //
 // An error comes with the Source at fault, and the rest of the file follows if
@@ -116,7 +116,7 @@ func (s *splitter) value(source string, data []byte) {
 		s.array(source, bytes.NewReader(data))
 	} else if list := pageItems(data); list != nil {
 		s.array(source, bytes.NewReader(list))
-	} else {
+	} else if !s.parts(source, data) {
 		s.descriptor(source, data)
 	}
 }

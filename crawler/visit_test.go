@@ -111,7 +111,7 @@ func TestBusyHostIsLeftAlone(t *testing.T) {
 	result := visit(t, host, "agent.example")
 	equal(t, "outcome", result.Outcome, crawler.Unreachable)
 	equal(t, "pause", result.RetryAfter, 10*time.Minute)
-	equal(t, "requests", host.seen(), []string{"GET " + cardPath})
+	equal(t, "requests", host.seen(), []string{"GET /robots.txt"})
 }
 
 func TestOnlyAPermanentRedirectMovesAnEntry(t *testing.T) {
@@ -149,7 +149,7 @@ func TestRefreshReadsOnlyItsURL(t *testing.T) {
 
 	walled := c.Visit(t.Context(), crawler.Request{Target: target(t, "agent.example/inn"), Refresh: true, Protocol: catalog.ANP})
 	equal(t, "a description behind a sign-in", walled.Outcome, crawler.Unusable)
-	equal(t, "requests", host.seen(), []string{"GET /", "GET /inn"})
+	equal(t, "requests", host.seen(), []string{"GET /robots.txt", "GET /", "GET /robots.txt", "GET /inn"})
 }
 
 // The network's dialer sends every address to its own loopback listener.

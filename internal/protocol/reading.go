@@ -69,6 +69,9 @@ func (r *Reading) RemoveSkill(id string) {
 	delete(r.skillIDs, id)
 }
 
+// ClearOffer removes every skill and resource.
+func (r *Reading) ClearOffer() { r.Profile.Skills, r.Profile.Resources, r.skillIDs = nil, nil, nil }
+
 func (r *Reading) claimSkillID(wanted string) string {
 	if r.skillIDs == nil {
 		r.skillIDs = map[string]int{}

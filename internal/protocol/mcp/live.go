@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/jsondoc"
@@ -16,6 +17,8 @@ type Live struct {
 	Info, Capabilities jsondoc.Value
 	Instructions       string
 	Tools, Prompts     []jsondoc.Value
+	// Resources and Templates are those that may enter the revision.
+	Resources, Templates []jsondoc.Value
 }
 
 // document gathers the answers under the names that they have on the wire.
@@ -27,13 +30,15 @@ func (live Live) document() jsondoc.Value {
 		jsondoc.Member{Name: "instructions", Value: jsondoc.NewString(live.Instructions)},
 		jsondoc.Member{Name: "tools", Value: byName(live.Tools)},
 		jsondoc.Member{Name: "prompts", Value: byName(live.Prompts)},
+		jsondoc.Member{Name: "resources", Value: byName(live.Resources)},
+		jsondoc.Member{Name: "resourceTemplates", Value: byName(live.Templates)},
 	), nil)
 	return doc
 }
 
 func byName(items []jsondoc.Value) jsondoc.Value {
 	return jsondoc.NewArray(slices.SortedStableFunc(slices.Values(items), func(a, b jsondoc.Value) int {
-		return cmp.Compare(a.Get("name").Text(), b.Get("name").Text())
+		return cmp.Or(cmp.Compare(a.Get("name").Text(), b.Get("name").Text()), cmp.Compare(resourceURI(a), resourceURI(b)))
 	})...)
 }
 
@@ -52,23 +57,32 @@ func ReadLive(live Live) *protocol.Reading {
 	return r
 }
 
-// AddLive completes the reading of a server.json, which lists no tools, with
-// what its remote offers.
-func AddLive(r *protocol.Reading, live Live) { readOffer(r, live.document()) }
+// AddLive completes the reading of a server.json or a card with what its remote
+// offers, which replaces what a card says that it offers.
+func AddLive(r *protocol.Reading, live Live) {
+	r.ClearOffer()
+	readOffer(r, live.document())
+}
+
+// capabilities are those of a server that are also filter words.
+var capabilities = []string{"tools", "prompts", "resources", "completions", "tasks"}
+
+func resourceURI(resource jsondoc.Value) string { return resource.First("uri", "uriTemplate").Text() }
 
 func readOffer(r *protocol.Reading, doc jsondoc.Value) {
 	r.Profile.Instructions = doc.Get("instructions").Text()
 	declared := doc.Get("capabilities")
-	for _, name := range []string{"tools", "prompts", "resources", "completions", "tasks"} {
-		r.AddCapability(name, declared.Get(name).Exists())
+	for _, name := range capabilities {
+		r.AddCapability(name, declared.Get(name).Exists() && declared.Get(name).Literal() != "false")
 	}
 	r.AddCapability("tasks", declared.Get("extensions").Get("io.modelcontextprotocol/tasks").Exists())
 	r.AddCapability("mcp-apps", declared.Get("extensions").Get("io.modelcontextprotocol/ui").Exists())
 	for i, tool := range doc.Get("tools").Items() {
 		readTool(r, tool, fmt.Sprint("tool ", cmp.Or(tool.Get("name").Text(), fmt.Sprint(i+1))))
 	}
-	for _, prompt := range doc.Get("prompts").Items() {
-		r.AddResource(catalog.Resource{Name: protocol.Text(prompt.Get("name")), Description: prompt.Get("description").Text()})
+	for _, item := range slices.Concat(doc.Get("prompts").Items(), doc.Get("resourceTemplates").Items(), doc.Get("resources").Items()) {
+		r.AddResource(catalog.Resource{Name: protocol.Text(item.Get("name")), Description: item.Get("description").Text(), URL: resourceURI(item)})
+		r.AddCapability("mcp-apps", strings.HasPrefix(resourceURI(item), "ui://"))
 	}
 }
 

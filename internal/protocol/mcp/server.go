@@ -1,5 +1,5 @@
 // Package mcp reads what describes an MCP server: its server.json, in any era
-// of the schema, and its own answers about itself and its tools.
+// of the schema, its Server Card, and its own answers about itself and its tools.
 package mcp
 
 import (
@@ -56,7 +56,7 @@ func fill(r *protocol.Reading) {
 	r.Profile.Title = protocol.Text(server.Get("title"))
 	r.Profile.Description = r.Optional(server, theServer, "description", jsondoc.String).Text()
 	r.Profile.Website = protocol.Text(server.First("websiteUrl", "website_url"))
-	r.Profile.Repository = cmp.Or(protocol.Text(server.Get("repository").Get("url")), server.Get("repository").Text())
+	r.Profile.Repository = repository(server)
 	readRemotes(r, r.Optional(server, theServer, "remotes", jsondoc.Array).Items())
 	for _, item := range r.Optional(server, theServer, "packages", jsondoc.Array).Items() {
 		readPackage(r, item)
@@ -66,11 +66,15 @@ func fill(r *protocol.Reading) {
 	}
 }
 
+func repository(server jsondoc.Value) string {
+	return cmp.Or(protocol.Text(server.Get("repository").Get("url")), server.Get("repository").Text())
+}
+
 func readRemotes(r *protocol.Reading, remotes []jsondoc.Value) {
 	headers := map[string]bool{}
 	for _, remote := range remotes {
 		r.Require(remote, "a remote", "url")
-		address := protocol.Text(remote.Get("url"))
+		address := protocol.Resolve(r.Base, protocol.Text(remote.Get("url")))
 		r.AddEndpoint(catalog.Endpoint{URL: address, Binding: transport(remote.First("type", "transport_type", "transportType"))})
 		if r.Links == nil && !protocol.Templated(address) && catalog.Origin(address) != "" {
 			r.Links = []protocol.Link{{Kind: protocol.ToolsLink, URL: address}}
