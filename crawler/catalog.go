@@ -57,6 +57,9 @@ func (v *visit) readCatalog(ctx context.Context, s served, r reach) attempt {
 	} else if err != nil {
 		v.findings.Append(Unreadable(err).At(s.from.url))
 	}
+	if len(values) > ard.MaxEntries {
+		v.findings.Append(visitLimit.Saw("only the first %d entries were read", ard.MaxEntries).At(s.from.url))
+	}
 	v.keepCopy(s.from.url, s.response, s.value)
 	if s.value.Get("signature").Exists() {
 		keys := &documents{visit: v, allowPrivate: s.links().allowPrivate}

@@ -20,7 +20,7 @@ func (v *visit) collection(ctx context.Context, s served) {
 		for _, item := range page.Items {
 			v.followLink(ctx, item, links, v.readDescriptor)
 		}
-		if page.Next == "" || v.hostOf(links.url).resting {
+		if page.Next == "" || v.hostOf(links.url).resting || len(v.unvisited) == maxUnvisited {
 			break
 		}
 		s, more = v.nextPage(ctx, pages, page.Next, links)

@@ -67,7 +67,7 @@ func (v *visit) guess(ctx context.Context, from place, base string, routes []str
 			}
 			shared := slices.Contains(sharedRoutes, strings.TrimPrefix(p.url, base))
 			a := v.tryRoute(ctx, p, shared)
-			g.walled = g.walled || a.status == http.StatusUnauthorized && !shared && strings.Contains(p.url, "/.well-known/agent")
+			g.walled = g.walled || a.status == http.StatusUnauthorized && !shared
 			if g.add(a); a.final() {
 				return g
 			}
@@ -111,9 +111,11 @@ func (v *visit) dropRepeat() {
 
 // sameAgent needs no equal names of an MCP server, whose endpoint is its own.
 func sameAgent(first, later *catalog.Entry) bool {
-	sharesEndpoint := slices.ContainsFunc(later.Endpoints, func(l catalog.Endpoint) bool {
-		return slices.ContainsFunc(first.Endpoints, func(f catalog.Endpoint) bool { return f.URL == l.URL })
-	})
+	known := make(map[string]bool, len(first.Endpoints))
+	for _, endpoint := range first.Endpoints {
+		known[endpoint.URL] = true
+	}
+	sharesEndpoint := slices.ContainsFunc(later.Endpoints, func(e catalog.Endpoint) bool { return known[e.URL] })
 	sameName := first.Name == later.Name
 	return first.Protocol == later.Protocol &&
 		(sharesEndpoint && (sameName || first.Protocol == catalog.MCP) || sameName && len(later.Endpoints) == 0)

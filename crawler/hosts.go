@@ -27,7 +27,7 @@ var errVisitLimit = errors.New("this visit has used up its requests, hosts or by
 
 // A host is what a visit has learnt of one origin.
 type host struct {
-	origin string
+	origin, name string
 	// own means that it is on the target's site.
 	own      bool
 	requests int
@@ -58,7 +58,7 @@ func (v *visit) hostOf(url string) *host {
 	h := v.hosts[origin]
 	if h == nil {
 		name := catalog.Host(origin)
-		h = &host{origin: origin, own: sameSite(name, v.home)}
+		h = &host{origin: origin, name: name, own: sameSite(name, v.home)}
 		if v.hosts[origin] = h; len(v.hosts) > 1+maxOtherHosts {
 			h.closed = errVisitLimit
 		}
@@ -81,7 +81,7 @@ func (v *visit) spend(h *host, requests int) error {
 // heed closes a host whose answer or failure says that more requests would be
 // unwelcome or in vain. A failure behind a redirect is another host's.
 func (v *visit) heed(h *host, answer fetch.Response, err error) {
-	if catalog.Host(h.origin) == v.home {
+	if h.name == v.home {
 		v.retryAfter = max(v.retryAfter, answer.RetryAfter)
 	}
 	failure, failed := errors.AsType[*fetch.Error](err)

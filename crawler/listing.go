@@ -60,7 +60,8 @@ func (v *visit) recordListings(s served, entries []ard.Entry) bool {
 	}
 	listings := map[catalog.ID]listing{}
 	for _, entry := range slices.Backward(entries) { // so that the first wins
-		if !entry.Contained() && entry.Kind != ard.Other && mayDescribe(s.response.URL, entry.URL) {
+		adds := len(entry.Tags)+len(entry.Examples)+len(entry.Manifests) > 0
+		if adds && !entry.Contained() && entry.Kind != ard.Other && mayDescribe(s.response.URL, entry.URL) {
 			link := idOfLink(entry.URL)
 			listings[link] = listing{Catalog: s.response.URL, Link: link, Claims: entry.Claims, Read: v.today(), credentialed: s.response.credentialed}
 		}

@@ -95,6 +95,12 @@ func TestGatedMCPServer(t *testing.T) {
 	})
 }
 
+func TestAServerThatWantsPaymentIsGatedAndNotDown(t *testing.T) {
+	obs := only(t, visit(t, site{"/mcp": status(http.StatusPaymentRequired)}, "agent.example/mcp"))
+	equal(t, "findings", codes(obs.Entry.Findings), []string{"server_gated"})
+	equal(t, "tools known from before stand", obs.SkillsUnread, true)
+}
+
 func TestOtherAnswersAreNotMCPServers(t *testing.T) {
 	for about, answer := range map[string]http.Handler{
 		"a page":     text("<html></html>"),

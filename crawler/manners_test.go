@@ -87,7 +87,8 @@ func TestConditionalRequests(t *testing.T) {
 	m := remembering(t, fetchtest.Hosts{"agent.example": site{cardPath: doc, verify.KeySetPath: keys}})
 	read := func() catalog.Entry { return only(t, m.refresh(origin+cardPath)).Entry }
 
-	equal(t, "revision", revision(read()), revision(read()))
+	first := revision(read())
+	equal(t, "revision", revision(read()), first)
 	keys.set(http.NotFoundHandler())
 	equal(t, "keys are still checked", verdict(read()), "domain key-not-found")
 	equal(t, "bodies sent", sent.Load(), 1)
@@ -146,7 +147,7 @@ func TestCredentialsStayWithTheirOriginAndOutOfNotes(t *testing.T) {
 	equal(t, "entries", each(result.Observations, func(o catalog.Observation) string {
 		return fmt.Sprint(o.Entry.Name, " ", len(o.Entry.Skills), o.Credentialed)
 	}),
-		[]string{"Own 1 true", "Guest 1 true", "Guest 1 true", "example.agent/atlas 2 true"})
+		[]string{"Own 1 true", "Guest 1 false", "Guest 1 true", "example.agent/atlas 2 true"})
 	equal(t, "leaked", leaked.Load(), 0)
 	for _, note := range result.Notes {
 		if !strings.HasPrefix(note.Key, "robots ") {

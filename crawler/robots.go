@@ -47,7 +47,7 @@ func (v *visit) permit(ctx context.Context, h *host, p place) error {
 func (c *Crawler) exempt(h *host) bool {
 	return slices.ContainsFunc(c.IgnoreRobots, func(domain string) bool {
 		domain, err := catalog.NormalizeHost(strings.TrimSpace(domain))
-		return err == nil && strings.HasSuffix("."+catalog.Host(h.origin), "."+domain)
+		return err == nil && strings.HasSuffix("."+h.name, "."+domain)
 	})
 }
 

@@ -23,6 +23,9 @@ var Paths = []string{"/.well-known/ard.json", "/.well-known/ai-catalog.json"}
 // MaxDepth is how many catalogs may be nested below the first, as AI Catalog recommends.
 const MaxDepth = 4
 
+// MaxEntries is as many as the largest public index of them holds.
+const MaxEntries = 10_000
+
 // ErrVersion is the error of a catalog that AI Catalog says must not be read.
 var ErrVersion = errors.New("the catalog's specVersion is of a later major version than 1")
 
@@ -65,12 +68,12 @@ func Entries(doc jsondoc.Value, depth int) ([]jsondoc.Value, error) {
 	return entries, failure
 }
 
-// Read reads the entries of a catalog that was served from base. Of those that
-// will be listed under their names, it keeps the latest version.
+// Read reads the first [MaxEntries] of a catalog that was served from base. Of
+// those that will be listed under their names, it keeps the latest version.
 func Read(values []jsondoc.Value, base string) []Entry {
 	var entries []Entry
 	named := map[string]int{}
-	for _, value := range values {
+	for _, value := range values[:min(len(values), MaxEntries)] {
 		entry := ReadEntry(value, base)
 		if i, taken := named[entry.Name]; taken && entries[i].Kind != entry.Kind {
 			entry.Name += ";" + string(entry.Kind)

@@ -17,8 +17,8 @@ type Live struct {
 	Info, Capabilities jsondoc.Value
 	Instructions       string
 	Tools, Prompts     []jsondoc.Value
-	// Resources and Templates are those that may enter the revision.
-	Resources, Templates []jsondoc.Value
+	// Resources are those resources and templates that may enter the revision.
+	Resources []jsondoc.Value
 }
 
 // document gathers the answers under the names that they have on the wire.
@@ -31,7 +31,6 @@ func (live Live) document() jsondoc.Value {
 		jsondoc.Member{Name: "tools", Value: byName(live.Tools)},
 		jsondoc.Member{Name: "prompts", Value: byName(live.Prompts)},
 		jsondoc.Member{Name: "resources", Value: byName(live.Resources)},
-		jsondoc.Member{Name: "resourceTemplates", Value: byName(live.Templates)},
 	), nil)
 	return doc
 }
