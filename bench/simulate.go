@@ -27,12 +27,12 @@ func (b *simulateBenchmark) Run(ctx context.Context) error {
 		if !strings.Contains(strings.ToLower(scenario.Name), strings.ToLower(b.Scenario)) {
 			continue
 		}
-		row := "| " + scenario.Name + " |"
+		row := []string{scenario.Name}
 		for _, r := range scenario.Run(b.FirstSeed, b.Seeds,
 			simulation.PlainMean, simulation.Beta, simulation.FairnessGoodness, simulation.Formula1, simulation.Ours, simulation.OursAnchored) {
-			row += fmt.Sprintf(" %.3f / %.1f / %+.1f |", r.Correlation, r.InTop, r.Shift)
+			row = append(row, fmt.Sprintf("%.2f / %.1f / %+.0f", r.Correlation, r.InTop, r.Shift))
 		}
-		fmt.Println(row)
+		fmt.Println("|", strings.Join(row, " | "), "|")
 	}
 	return nil
 }

@@ -28,8 +28,8 @@ const (
 	// The recent rate starts from the long one, at this weight. It is taken for
 	// bad luck until it is alarmGap lower, and believed from fullAlarmGap.
 	recentPriorWeight = 0.5
-	alarmGap          = 0.32
-	fullAlarmGap      = 0.38
+	alarmGap          = 0.30
+	fullAlarmGap      = 0.36
 
 	// freePull is the most that free identities move a score either way. No
 	// number of them can then change it by more than 5 points.
