@@ -18,6 +18,7 @@ security:
 tags:
   - {name: Agents, description: Find agents and read their entries.}
   - {name: Identity, description: What was proved about a publisher.}
+  - {name: Reputation, description: "What was observed of an agent, and the log behind it."}
   - {name: Listing, description: Put agents into the catalog and take them out.}
   - {name: Operations, description: Run the registry.}
 
@@ -27,11 +28,11 @@ paths:
       operationId: search
       tags: [Agents]
       summary: Search by task, skill or name
-      description: Results come best first. `total` may stop counting at 1,000 unless facets are asked for.
+      description: Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
       parameters:
         - name: q
           in: query
-          description: Any text, up to 16 KiB; no character has a special meaning. Without it this is a listing.
+          description: Any text, up to 32 KiB; no character has a special meaning. Without it this is a listing.
           schema: {type: string}
         - $ref: "#/components/parameters/Limit"
         - $ref: "#/components/parameters/Cursor"
@@ -204,6 +205,89 @@ paths:
           content:
             application/json:
               schema: {type: object}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/resolve:
+    post:
+      operationId: resolve
+      tags: [Agents]
+      summary: Pick the agents for a task
+      description: >-
+        An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or
+        `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing
+        fits gets no match.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Task"}
+      responses:
+        "200":
+          description: The matches, best first, and the refusals.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Resolution"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/agents/{id}/reputation:
+    parameters:
+      - $ref: "#/components/parameters/AgentID"
+    get:
+      operationId: getAgentReputation
+      tags: [Reputation]
+      summary: Read an agent's reputation, with its reasons
+      responses:
+        "200":
+          description: The reputation as of now.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReputationDetail"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/reports:
+    post:
+      operationId: report
+      tags: [Reputation]
+      summary: Send a signed outcome report or retraction
+      description: >-
+        It is acknowledged once it is durable. A refusal is a 4xx whose `code` names the cause;
+        424 means that the reporter's DID document could not be reached.
+      requestBody:
+        required: true
+        content:
+          application/jose:
+            schema: {type: string, description: A compact JWS of at most 8 KiB.}
+      responses:
+        "201":
+          description: It is stored and logged.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Acknowledgement"}
+        "200":
+          description: The registry had it already, and counts it once.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Acknowledgement"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/log:
+    get:
+      operationId: listLogEntries
+      tags: [Reputation]
+      summary: Read what the Merkle log's leaves stand for
+      description: >-
+        A page has up to 1,000 entries. The log itself is at `/log/checkpoint` and `/log/tile/…`
+        (C2SP tlog-tiles), with its verifier key at `/log/key`. In a private catalog all of
+        these are for an admin.
+      parameters:
+        - {name: agent, in: query, description: Only this agent's history., schema: {$ref: "#/components/schemas/ID"}}
+        - $ref: "#/components/parameters/Cursor"
+      responses:
+        "200":
+          description: A page of entries, in order.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/LogPage"}
         default: {$ref: "#/components/responses/Failure"}
 
   /v1/submissions:
@@ -657,7 +741,7 @@ components:
       additionalProperties: false
       properties:
         score: {type: number, description: "`outcomes.score` × `availability.value`: a cautious estimate that a task sent now succeeds."}
-        rating: {type: string, enum: [unrated, provisional, rated]}
+        rating: {$ref: "#/components/schemas/Rating"}
         outcomes:
           type: object
           required: [score]
@@ -667,7 +751,203 @@ components:
           required: [value, state]
           properties:
             value: {type: number}
-            state: {type: string, enum: [up, auth, broken, down, unknown]}
+            state: {$ref: "#/components/schemas/State"}
+    Rating:
+      x-go-type: catalog.Rating
+      type: string
+      enum: [unrated, provisional, rated]
+    State:
+      x-go-type: catalog.State
+      type: string
+      description: The latest probe's verdict. `auth` counts as up.
+      enum: [up, auth, broken, down, unknown]
+    Estimate:
+      x-go-type: catalog.Estimate
+      type: object
+      required: [score, rating, mean, interval, window, reports, evidence]
+      properties:
+        score: {type: number, description: The mean less a margin that shrinks as evidence grows.}
+        rating: {$ref: "#/components/schemas/Rating"}
+        mean: {type: number}
+        interval: {type: array, minItems: 2, maxItems: 2, items: {type: number}, description: Meant to hold the true rate nine times in ten.}
+        window: {type: string, enum: [long, recent]}
+        reports: {type: integer}
+        evidence: {type: number, description: How many reports those of anchors and domains count as.}
+    ReputationDetail:
+      x-go-type: reputation.Published
+      type: object
+      required: [score, rating, outcomes, availability, inputs]
+      additionalProperties: false
+      properties:
+        score: {type: number}
+        rating: {$ref: "#/components/schemas/Rating"}
+        outcomes:
+          allOf:
+            - $ref: "#/components/schemas/Estimate"
+            - type: object
+              required: [formula, as_of, pools, skills, retractions, explanation]
+              properties:
+                formula: {type: integer}
+                as_of: {type: string, format: date-time}
+                pools:
+                  type: array
+                  description: The groups of reporters that share a cap.
+                  items:
+                    type: object
+                    required: [class, reports, voices, mass, counted, mean]
+                    properties:
+                      class: {type: string, enum: [anchor, domain, free, self]}
+                      since: {type: string, format: date-time}
+                      reports: {type: integer}
+                      voices: {type: integer}
+                      mass: {type: number, description: The weight before the caps.}
+                      counted: {type: number, description: The weight after them.}
+                      mean: {type: number}
+                skills: {type: object, additionalProperties: {$ref: "#/components/schemas/Estimate"}}
+                retractions: {type: integer}
+                explanation: {$ref: "#/components/schemas/Strings"}
+        availability:
+          type: object
+          required: [value, state, coverage_30d, days, failures]
+          additionalProperties: false
+          properties:
+            value: {type: number}
+            state: {$ref: "#/components/schemas/State"}
+            probed_at: {type: string, format: date-time}
+            inconclusive: {type: string, description: Why a later probe reached no verdict.}
+            latency_ms: {type: number}
+            uptime_30d: {type: number}
+            coverage_30d: {type: number}
+            days:
+              type: array
+              items:
+                type: object
+                required: [date, up, total]
+                properties: {date: {type: string, format: date}, up: {type: integer}, total: {type: integer}}
+            failures:
+              type: array
+              items:
+                type: object
+                required: [at, state, reason, count]
+                properties: {at: {type: string, format: date-time}, state: {$ref: "#/components/schemas/State"}, reason: {type: string}, count: {type: integer}}
+        inputs:
+          type: object
+          description: "What is needed, beside the log, to work out `outcomes` again."
+          required: [settings, log_size, lineage]
+          properties:
+            settings: {type: object, properties: {anchors: {$ref: "#/components/schemas/Strings"}, open_cap: {type: number}}}
+            log_size: {type: integer}
+            lineage:
+              type: array
+              description: "The agent, then its predecessor, then that one's."
+              items:
+                type: object
+                required: [id]
+                properties:
+                  id: {$ref: "#/components/schemas/ID"}
+                  domain: {type: string}
+                  dids: {$ref: "#/components/schemas/Strings"}
+                  successes_from: {type: string, format: date-time}
+    Acknowledgement:
+      x-go-type: catalog.Acknowledgement
+      type: object
+      required: [id, reporter, agent, index, received_at, checkpoint]
+      additionalProperties: false
+      properties:
+        id: {type: string, description: "The statement's `jti`, by which a report is retracted."}
+        reporter: {type: string}
+        agent: {$ref: "#/components/schemas/ID"}
+        index: {type: integer, description: Its place in the log.}
+        received_at: {type: string, format: date-time}
+        checkpoint: {type: string, description: A signed checkpoint of a log that holds it.}
+        replay: {type: boolean}
+    LogPage:
+      x-go-type: catalog.LogPage
+      type: object
+      required: [entries, next_cursor]
+      properties:
+        entries:
+          type: array
+          items:
+            type: object
+            required: [index]
+            additionalProperties: false
+            properties:
+              index: {type: integer}
+              withheld: {type: boolean, description: The caller may not see the agent. Nothing else is given.}
+              kind: {type: string, enum: [report, retraction, revision, key-change]}
+              received_at: {type: string, format: date-time}
+              agent: {$ref: "#/components/schemas/ID"}
+              salt: {type: string, format: byte}
+              body: {type: string, description: "A JWS, a revision's digest, or a key change as JSON."}
+              audience: {type: string}
+              signed_by: {type: string, description: "The key, in multibase, that verified the JWS."}
+              cohort: {type: integer}
+              receipted: {type: boolean}
+        next_cursor: {type: string}
+
+    Task:
+      x-go-type: catalog.Task
+      type: object
+      required: [task]
+      additionalProperties: false
+      properties:
+        task: {type: string, example: convert dollars to euros}
+        protocol: {$ref: "#/components/schemas/Protocol"}
+        policy: {type: string, enum: [default]}
+        require:
+          type: object
+          additionalProperties: false
+          properties:
+            identity: {$ref: "#/components/schemas/Level"}
+            min_reputation: {type: number, minimum: 0, maximum: 1}
+        limit: {type: integer, minimum: 1, maximum: 100, default: 5}
+    Resolution:
+      x-go-type: catalog.Resolution
+      type: object
+      required: [matches, refused]
+      properties:
+        matches:
+          type: array
+          items:
+            type: object
+            required: [id, name, protocol, revision, skill, endpoint, endpoint_signed, authentication, authentication_signed, relevance, identity, reputation]
+            additionalProperties: false
+            properties:
+              id: {$ref: "#/components/schemas/ID"}
+              name: {type: string}
+              protocol: {$ref: "#/components/schemas/Protocol"}
+              revision: {$ref: "#/components/schemas/Digest"}
+              skill: {type: string, description: "The id of the skill that fits best, if any does."}
+              endpoint: {type: string, description: Empty for a server that is only published as packages.}
+              binding: {type: string}
+              protocol_version: {type: string}
+              tenant: {type: string}
+              endpoint_signed: {type: boolean}
+              packages: {type: array, items: {$ref: "#/components/schemas/Package"}}
+              authentication: {type: array, items: {$ref: "#/components/schemas/Authentication"}}
+              authentication_signed: {type: boolean, description: "False when there is none, since an absence is never signed."}
+              relevance: {type: number}
+              identity: {$ref: "#/components/schemas/Identity"}
+              reputation: {$ref: "#/components/schemas/Reputation"}
+        refused:
+          type: array
+          description: Up to 20 agents that would have been among the matches.
+          items:
+            type: object
+            required: [id, name, decision, reasons]
+            properties:
+              id: {$ref: "#/components/schemas/ID"}
+              name: {type: string}
+              decision: {type: string, enum: [deny]}
+              reasons:
+                type: array
+                items:
+                  type: object
+                  required: [code, message]
+                  properties:
+                    code: {type: string, enum: [endpoint_down, endpoint_broken, signature_invalid, signature_malformed, pin_broken, identity_too_low, reputation_too_low]}
+                    message: {type: string}
 
     Page:
       x-go-type: catalog.Page

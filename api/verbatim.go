@@ -19,8 +19,9 @@ func (v verbatim) write(w http.ResponseWriter) error {
 	return err
 }
 
-func (v verbatim) VisitGetAgentSourceResponse(w http.ResponseWriter) error   { return v.write(w) }
-func (v verbatim) VisitGetAgentIdentityResponse(w http.ResponseWriter) error { return v.write(w) }
-func (v verbatim) VisitLookUpIdentityResponse(w http.ResponseWriter) error   { return v.write(w) }
-func (v verbatim) VisitGetKeySetResponse(w http.ResponseWriter) error        { return v.write(w) }
-func (v verbatim) VisitGetSpecificationResponse(w http.ResponseWriter) error { return v.write(w) }
+func (v verbatim) VisitGetAgentSourceResponse(w http.ResponseWriter) error     { return v.write(w) }
+func (v verbatim) VisitGetAgentIdentityResponse(w http.ResponseWriter) error   { return v.write(w) }
+func (v verbatim) VisitLookUpIdentityResponse(w http.ResponseWriter) error     { return v.write(w) }
+func (v verbatim) VisitGetKeySetResponse(w http.ResponseWriter) error          { return v.write(w) }
+func (v verbatim) VisitGetSpecificationResponse(w http.ResponseWriter) error   { return v.write(w) }
+func (v verbatim) VisitGetAgentReputationResponse(w http.ResponseWriter) error { return v.write(w) }

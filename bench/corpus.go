@@ -95,7 +95,7 @@ func (c *corpus) agent(n int) agent {
 	stride := 1 + first/len(c.texts)
 	text := func(i int) string { return c.texts[(first+i*stride)%len(c.texts)] }
 	a := agent{
-		Name: opening(text(0)), Description: text(0), URL: fmt.Sprintf("https://agent%d.example/a2a", n),
+		Name: opening(text(0)), Description: text(0), URL: fmt.Sprintf("https://%s/a2a", hostName(n)),
 		Version: "1.0.0", ProtocolVersion: "0.3.0", Capabilities: flags{Streaming: n/categories%2 == 0},
 		InputModes: []string{"text/plain"}, OutputModes: []string{"text/plain"},
 	}
@@ -111,16 +111,16 @@ func opening(text string) string {
 	return strings.Join(words[:min(len(words), 3)], " ")
 }
 
-// writeCards writes the agents from first up to end as JSON Lines.
-func (c *corpus) writeCards(path string, first, end int) error {
+// writeLines writes count items as JSON Lines.
+func writeLines[T any](path string, count int, item func(n int) T) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	buffered := bufio.NewWriter(file)
 	encoder := jsontext.NewEncoder(buffered)
-	for n := first; n < end && err == nil; n++ {
-		err = json.MarshalEncode(encoder, c.agent(n))
+	for n := 0; n < count && err == nil; n++ {
+		err = json.MarshalEncode(encoder, item(n))
 	}
 	return errors.Join(err, buffered.Flush(), file.Close())
 }

@@ -21,6 +21,8 @@ type load struct {
 	address  string
 	requests [][]byte
 	clients  int
+	// once ends the load when each request has been sent.
+	once bool
 }
 
 // A measurement is how a server bore a load.
@@ -33,7 +35,7 @@ func (m measurement) String() string {
 	return fmt.Sprintf("%7.0f a second   p50 %6.2f ms   p99 %6.2f ms", m.perSecond, m.p50.Seconds()*1000, m.p99.Seconds()*1000)
 }
 
-// run keeps the load up for a time. Any answer but a 200 is an error.
+// run keeps the load up for a time. Any answer but a success is an error.
 func (l load) run(ctx context.Context, duration time.Duration) (measurement, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	latencies := make([][]time.Duration, l.clients)
@@ -48,7 +50,11 @@ func (l load) run(ctx context.Context, duration time.Duration) (measurement, err
 			defer connection.Close()
 			answers := bufio.NewReaderSize(connection, 64<<10)
 			for sent := time.Now(); sent.Sub(began) < duration; sent = time.Now() {
-				if err := exchange(ctx, connection, answers, l.requests[int(next.Add(1))%len(l.requests)]); err != nil {
+				n := int(next.Add(1) - 1)
+				if l.once && n >= len(l.requests) {
+					break
+				}
+				if err := exchange(ctx, connection, answers, l.requests[n%len(l.requests)]); err != nil {
 					return err
 				}
 				latencies[c] = append(latencies[c], time.Since(sent))
@@ -73,7 +79,7 @@ func exchange(ctx context.Context, connection net.Conn, answers *bufio.Reader, r
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
+	if response.StatusCode >= http.StatusMultipleChoices {
 		body, _ := io.ReadAll(response.Body)
 		return fmt.Errorf("%s to %.200q: %.500s", response.Status, request, body)
 	}

@@ -12,7 +12,12 @@ import (
 )
 
 type benchmarks struct {
-	Speed speedBenchmark `cmd:"" help:"Import agents into a registry and search them, over HTTP."`
+	Speed     speedBenchmark     `cmd:"" help:"Import agents into a registry and search them, over HTTP."`
+	Crawl     crawlBenchmark     `cmd:"" help:"Crawl many slow hosts on loopback."`
+	Reports   reportsBenchmark   `cmd:"" help:"Send signed outcome reports."`
+	Probes    probesBenchmark    `cmd:"" help:"Search while every agent is being probed."`
+	Relevance relevanceBenchmark `cmd:"" help:"Score searches and resolve on labelled sets."`
+	Simulate  simulateBenchmark  `cmd:"" help:"Attack the reputation score in a seeded world."`
 }
 
 func main() {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -52,6 +53,18 @@ func (p *process) stop() {
 	if p.Process.Signal(syscall.SIGTERM) == nil {
 		<-p.exited
 	}
+}
+
+// cpuTime returns the processor time that the process has used, or 0 on a system other than Linux.
+func (p *process) cpuTime() time.Duration {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.Process.Pid))
+	var ticks int
+	if fields := strings.Fields(string(stat)); len(fields) > 14 {
+		user, _ := strconv.Atoi(fields[13])
+		system, _ := strconv.Atoi(fields[14])
+		ticks = user + system
+	}
+	return time.Duration(ticks) * 10 * time.Millisecond
 }
 
 // megabytes returns a figure from the process's status, such as RssAnon, or 0

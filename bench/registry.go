@@ -20,16 +20,22 @@ type registry struct {
 	*client.Client
 }
 
-// buildRegistry compiles the program into a folder.
-func buildRegistry(ctx context.Context, dir string) (string, error) {
+// withProgram compiles the registry, and calls fn with it and a temporary folder.
+func withProgram(ctx context.Context, fn func(program, dir string) error) error {
+	dir, err := os.MkdirTemp("", "vouchdex-bench-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
 	program := filepath.Join(dir, "registry")
 	if output, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/vouchdex/vouchdex/cmd/registry").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building the registry: %w\n%s", err, output)
+		return fmt.Errorf("building the registry: %w\n%s", err, output)
 	}
-	return program, nil
+	return fn(program, dir)
 }
 
-func startRegistry(ctx context.Context, program, data string) (*registry, error) {
+// startRegistry serves a public catalog. flags must keep it off the internet.
+func startRegistry(ctx context.Context, program, data string, flags ...string) (*registry, error) {
 	address, err := freeAddress()
 	if err != nil {
 		return nil, err
@@ -38,7 +44,7 @@ func startRegistry(ctx context.Context, program, data string) (*registry, error)
 	if r.Client, err = client.New("http://"+address, client.Options{Token: adminToken}); err != nil {
 		return nil, err
 	}
-	command := exec.Command(program, "serve", "--offline", "--access", "public", "--data", data, "--listen", address)
+	command := exec.Command(program, append([]string{"serve", "--access", "public", "--data", data, "--listen", address}, flags...)...)
 	command.Env = append(os.Environ(), "REGISTRY_ADMIN_TOKEN="+adminToken)
 	r.process, err = start(ctx, command, address, func() error { return r.Ready(ctx) })
 	return r, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"time"
 )
@@ -21,17 +20,12 @@ func (b *speedBenchmark) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "vouchdex-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	program, err := buildRegistry(ctx, dir)
-	if err != nil {
-		return err
-	}
+	return withProgram(ctx, func(program, dir string) error { return b.run(ctx, program, dir, texts) })
+}
+
+func (b *speedBenchmark) run(ctx context.Context, program, dir string, texts *corpus) error {
 	cards, data := filepath.Join(dir, "cards.jsonl"), filepath.Join(dir, "data")
-	if err := texts.writeCards(cards, 0, b.Agents); err != nil {
+	if err := writeLines(cards, b.Agents, texts.agent); err != nil {
 		return err
 	}
 	fmt.Printf("%d agents from %d texts; %d task sentences; %d clients\n", b.Agents, len(texts.texts), len(texts.sentences), b.Clients)
@@ -40,7 +34,7 @@ func (b *speedBenchmark) Run(ctx context.Context) error {
 	}
 
 	began := time.Now()
-	server, err := startRegistry(ctx, program, data)
+	server, err := startRegistry(ctx, program, data, "--offline")
 	if err != nil {
 		return err
 	}
@@ -50,7 +44,7 @@ func (b *speedBenchmark) Run(ctx context.Context) error {
 }
 
 func (b *speedBenchmark) timeImports(ctx context.Context, program, data, cards string) error {
-	server, err := startRegistry(ctx, program, data)
+	server, err := startRegistry(ctx, program, data, "--offline")
 	if err != nil {
 		return err
 	}
@@ -77,11 +71,7 @@ func (b *speedBenchmark) timeSearches(ctx context.Context, server *registry, tex
 		{"with two filters", texts.sentences, "&tag=" + category(3) + "&capability=streaming"},
 		{"with three facets", texts.sentences, "&facets=protocol,tag,capability"},
 	} {
-		searches := load{address: server.address, clients: b.Clients}
-		for _, query := range class.queries {
-			searches.requests = append(searches.requests, fmt.Appendf(nil, "GET /v1/search?q=%s%s HTTP/1.1\r\nHost: bench\r\n\r\n", url.QueryEscape(query), class.parameters))
-		}
-		result, err := searches.run(ctx, b.Duration)
+		result, err := searches(server, b.Clients, class.queries, class.parameters).run(ctx, b.Duration)
 		if err != nil {
 			return err
 		}
@@ -89,4 +79,12 @@ func (b *speedBenchmark) timeSearches(ctx context.Context, server *registry, tex
 	}
 	fmt.Printf("%-24s %7d MB resident, of which %d MB is mapped files\n", "memory", server.megabytes("VmRSS"), server.megabytes("RssFile"))
 	return nil
+}
+
+func searches(server *registry, clients int, queries []string, parameters string) load {
+	l := load{address: server.address, clients: clients}
+	for _, query := range queries {
+		l.requests = append(l.requests, fmt.Appendf(nil, "GET /v1/search?q=%s%s HTTP/1.1\r\nHost: bench\r\n\r\n", url.QueryEscape(query), parameters))
+	}
+	return l
 }

@@ -4,6 +4,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,13 +21,17 @@ import (
 type Options struct {
 	// Token is sent as a bearer token.
 	Token string
+	// Audience is the registry's public URL, to which reports are addressed.
+	// It defaults to the URL that the client calls.
+	Audience string
 	// HTTPClient defaults to [http.DefaultClient].
 	HTTPClient *http.Client
 }
 
 // A Client is safe for concurrent use.
 type Client struct {
-	wire *wire.Client
+	wire     *wire.Client
+	audience string
 }
 
 // New returns a client of the registry at a URL.
@@ -45,7 +50,7 @@ func New(registryURL string, options Options) (*Client, error) {
 			return nil
 		})
 	}
-	return &Client{wire: generated}, nil
+	return &Client{wire: generated, audience: strings.TrimRight(cmp.Or(options.Audience, base), "/")}, nil
 }
 
 // Ready returns nil when the registry is answering searches.

@@ -68,8 +68,14 @@ type Result struct {
 	// Notes are what [Crawler.Recall] should give to later visits.
 	Notes []Note
 	// Unvisited are links that the visit's budget, or a busy host, left unread.
-	// Each can be visited by itself, as a stranger's link.
-	Unvisited []Target
+	Unvisited []Link
+}
+
+// A Link is a target that a document names. It may use network.allow only if
+// that document was itself on a private host.
+type Link struct {
+	Target       Target
+	AllowPrivate bool
 }
 
 // Outcome is what became of a visit's target itself, whatever became of the

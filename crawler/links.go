@@ -36,7 +36,7 @@ func (v *visit) followLink(ctx context.Context, link string, from place, read re
 	}
 	h := v.hostOf(address)
 	if h.resting {
-		v.postpone(address)
+		v.postpone(from.at(address))
 		return
 	}
 	_, a := read(ctx, from.at(address))
@@ -54,11 +54,11 @@ func (v *visit) putOff(address string, from place) {
 		v.overBudget = true
 		v.findings.Append(visitLimit.Saw("the visit reached a limit of links, hosts, requests or time before %s", address).At(from.url))
 	}
-	v.postpone(address)
+	v.postpone(from.at(address))
 }
 
-func (v *visit) postpone(address string) {
-	if target, err := ParseTarget(address); err == nil && len(v.unvisited) < maxUnvisited {
-		v.unvisited = append(v.unvisited, target)
+func (v *visit) postpone(link place) {
+	if target, err := ParseTarget(link.url); err == nil && len(v.unvisited) < maxUnvisited {
+		v.unvisited = append(v.unvisited, Link{target, link.allowPrivate})
 	}
 }

@@ -165,7 +165,7 @@ func (v *visit) apply(ctx context.Context, f *find, l *listing) {
 // extend adds a catalog's words to an entry, and screens them as its own were.
 func extend(entry *catalog.Entry, claims ard.Claims) {
 	claims.Extend(&entry.Profile)
-	words := catalog.Profile{Tags: claims.Tags, Skills: []catalog.Skill{{ID: "representativeQueries", Examples: claims.Examples}}}
+	words := catalog.Profile{Tags: claims.Tags, Examples: claims.Examples}
 	for _, finding := range screen.Profile(&words, "") {
 		if !slices.Contains(entry.Findings, finding) {
 			entry.Findings = append(entry.Findings, finding)

@@ -80,7 +80,7 @@ func (v *visit) inspect(ctx context.Context, p place, sse bool) (mcpclient.Serve
 	if known.err == nil && v.credential.headerFor(p.url) != nil {
 		v.credentialUses++
 	}
-	for _, item := range slices.Concat(known.server.Tools.Items, known.server.Prompts.Items, known.server.Resources.Items) {
+	for _, item := range slices.Concat(known.server.Tools.Items, known.server.Prompts.Items, known.server.Resources.Items, known.server.ResourceTemplates.Items) {
 		v.bytes += len(item.JSON())
 	}
 	return known.server, known.err
@@ -130,7 +130,7 @@ func (v *visit) liveOf(ctx context.Context, p place, server mcpclient.Server, ur
 		Instructions: server.Instructions,
 		Tools:        server.Tools.Items,
 		Prompts:      server.Prompts.Items,
-		Resources:    v.steadyResources(ctx, p, server.Resources),
+		Resources:    slices.Concat(server.ResourceTemplates.Items, v.steadyResources(ctx, p, server.Resources)),
 	}
 }
 

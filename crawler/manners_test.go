@@ -179,7 +179,7 @@ func TestA429EndsTheVisitToThatHost(t *testing.T) {
 	result := m.visit(origin + "/list.json")
 	equal(t, "entries", urls(result), []string{origin + "/ad.json"})
 	equal(t, "another host's pause", result.RetryAfter, 0)
-	equal(t, "left", each(result.Unvisited, crawler.Target.String), []string{"https://busy.example/2.json"})
+	equal(t, "left", each(result.Unvisited, func(l crawler.Link) string { return l.Target.String() }), []string{"https://busy.example/2.json"})
 	equal(t, "requests", len(busy.seen()), 2)
 
 	result = m.visit("busy.example")

@@ -28,7 +28,7 @@ type visit struct {
 	findings protocol.Findings
 	// passedOver has a finding for each catalog entry of a type that is not read.
 	passedOver []catalog.Finding
-	unvisited  []Target
+	unvisited  []Link
 	overBudget bool
 	retryAfter time.Duration
 	catalogs   catalogs

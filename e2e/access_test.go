@@ -127,7 +127,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		{"GET /v1/search?protocol=smtp", "", 400, "smtp"},
 		{"GET /v1/search?identity=famous", "", 400, "famous"},
 		{"GET /v1/search?min_reputation=NaN", "", 400, "min_reputation"},
-		{"GET /v1/search?q=" + strings.Repeat("a", 20000), "", 400, "longer than"},
+		{"GET /v1/search?q=" + strings.Repeat("a", 40000), "", 400, "longer than"},
 		{"GET /v1/agents?facets=colour", "", 400, "colour"},
 		{"GET /v1/agents?cursor=nonsense", "", 400, "invalid_cursor"},
 		{"GET /v1/agents/nobody", "", 404, "agent_not_found"},

@@ -41,7 +41,7 @@ func TestTheIndexCanAlwaysBeThrownAway(t *testing.T) {
 	r.Restart(putBack)
 	equal(t, "the answer after catching up", search(), want)
 
-	rt.Check(t, r.Worker.Store.Update(t.Context(), func(tx *store.Tx) error { tx.TrimChanges(1, 1000); return nil }))
+	rt.Check(t, r.Worker.Store.Update(t.Context(), func(tx *store.Tx) error { tx.TrimChanges(r.Now().Add(day), 1000); return nil }))
 	for name, harm := range map[string]func(){
 		"falling behind the log": putBack,
 		"deleting it":            func() { rt.Check(t, os.RemoveAll(indexDir)) },

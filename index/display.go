@@ -64,8 +64,9 @@ func shown[T any](items []T) []T { return items[:min(len(items), shownItems)] }
 type Hit struct {
 	ID catalog.ID
 	// Relevance is the score as a share of the most that the query could
-	// score, from 0 to 1. It is 0 in a listing.
-	Relevance float64
+	// score, from 0 to 1, before reputation has its say. It is 0 in a listing.
+	Relevance  float64
+	Reputation *catalog.Reputation
 	// Summary is a [catalog.Summary].
 	Summary jsontext.Value
 	// Skills are the best matching skills, each a [catalog.SkillSummary]. In a
@@ -100,7 +101,7 @@ func (v *view) routes(s slot, selected *selection) ([]catalog.Route, error) {
 // hit reads a unit's summary and the skills with the given passage numbers.
 func (v *view) hit(s slot, skills []int) (Hit, error) {
 	u := &v.units[s]
-	hit := Hit{ID: u.id(), Skills: make([]jsontext.Value, len(skills))}
+	hit := Hit{ID: u.id(), Reputation: &v.standings.of(u.id()).Reputation, Skills: make([]jsontext.Value, len(skills))}
 	err := u.segment.readStored(u.number, displayField, func(display []byte) error {
 		number := 0
 		for line := range bytes.SplitSeq(display, []byte("\n")) {

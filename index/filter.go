@@ -32,6 +32,8 @@ type Filter struct {
 	// A unit must have all of these.
 	Tags         []string
 	Capabilities []string
+
+	MinReputation float64
 }
 
 // clauses returns the filter as lists of labels, one from each of which a unit
@@ -74,8 +76,11 @@ func newFilterCache() *filterCache {
 // selection returns the units that pass a filter. The caller must not change it.
 func (v *view) selection(filter *Filter) *selection {
 	clauses := filter.clauses()
-	key := fmt.Sprintf("%q", clauses)
-	if cached, ok := v.filters.GetIfPresent(key); ok && cached.generation == v.generation {
+	key, generation := fmt.Sprintf("%q %v", clauses, filter.MinReputation), v.generation
+	if filter.MinReputation > 0 {
+		generation += v.boosts.generation
+	}
+	if cached, ok := v.filters.GetIfPresent(key); ok && cached.generation == generation {
 		return cached
 	}
 	passing, either := v.live.Clone(), bitset.New(v.live.Len())
@@ -90,7 +95,12 @@ func (v *view) selection(filter *Filter) *selection {
 		}
 		passing.InPlaceIntersection(either)
 	}
-	selected := &selection{BitSet: passing, generation: v.generation, entries: int(passing.Count())}
+	for s := 0; filter.MinReputation > 0 && s < len(v.units); s++ {
+		if v.boosts.scores[s] < filter.MinReputation {
+			passing.Clear(uint(s))
+		}
+	}
+	selected := &selection{BitSet: passing, generation: generation, entries: int(passing.Count())}
 	for s := range passing.Intersection(&v.grouped).EachSet() {
 		if !v.leadsEntry(slot(s), selected) {
 			selected.entries--

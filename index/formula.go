@@ -28,9 +28,13 @@ func impact(frequency, length uint64, typicalLength float64) uint8 {
 	return uint8(math.Ceil(maxImpact * occurrences / (occurrences + damping)))
 }
 
+// unseenUnits are counted as if they were indexed too, and held no term. In a
+// catalog of five currency converters, "currency" is still a telling word.
+const unseenUnits = 50
+
 // rarity is the weight of a term that the given number of all units hold.
 func rarity(holders, all int) uint32 {
-	idf := math.Log(1 + (float64(all-holders)+0.5)/(float64(holders)+0.5))
+	idf := math.Log(1 + (float64(all+unseenUnits-holders)+0.5)/(float64(holders)+0.5))
 	return uint32(math.Ceil(rarityScale * idf))
 }
 
@@ -46,3 +50,8 @@ func (t *table) typical() typicalLengths {
 	}
 	return typicalLengths{unit: mean(t.count), passage: mean(t.passages)}
 }
+
+// fitShare is the relevance below which a unit is no answer to a query of so
+// many terms. A longer task has more words that no description repeats. The
+// constants were fitted on labelled tasks whose right answers had been removed.
+func fitShare(terms int) float64 { return min(0.3, 0.65/math.Pow(float64(max(1, terms)), 0.75)) }

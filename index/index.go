@@ -74,7 +74,7 @@ func open(dir, epoch string, head uint64) (*Index, error) {
 	if err := restoreCheckpoint(dir); err != nil {
 		return nil, err
 	}
-	ix := &Index{dir: dir, stamp: stamp{Mapping: mappingVersion, Epoch: epoch}, view: newView()}
+	ix := &Index{dir: dir, stamp: stamp{Mapping: mappingVersion, Epoch: epoch}, view: newView(newStandings())}
 	ix.analysis = bleveapi.NewAnalysisQueue(runtime.GOMAXPROCS(0))
 	var err error
 	ix.engine, err = scorch.NewScorch(scorch.Name, map[string]any{

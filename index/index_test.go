@@ -223,7 +223,7 @@ func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
 	// Enough units for several blocks, and for the table to be renumbered.
 	words := strings.Fields("alpha beta gamma delta kappa sigma omega theta zeta iota lambda")
 	text := func(i int) string { return words[i%11] + " " + words[i%7] + " " + words[i*i%5] }
-	model := model{}
+	model := newModel()
 	ix := indexOf(t)
 	for round := range 2 {
 		var entries []*catalog.Entry
@@ -234,8 +234,8 @@ func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
 		check(t, ix.Apply(listed(entries...), 1))
 	}
 	check(t, ix.Checkpoint())
-	if slots := len(ix.view.units); slots != len(model) {
-		t.Errorf("%d slots hold %d units: the table was not renumbered", slots, len(model))
+	if slots := len(ix.view.units); slots != len(model.units) {
+		t.Errorf("%d slots hold %d units: the table was not renumbered", slots, len(model.units))
 	}
 	query := Query{Text: "alpha lambda iota", Limit: 25, Filter: Filter{Audiences: everyone}}
 	results := must(ix.Search(query))(t)

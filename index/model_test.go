@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -14,14 +15,20 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/reputation"
 )
 
 // A model answers queries the slow and obvious way, by scoring every unit.
-type model map[catalog.ID][]Unit
+type model struct {
+	units map[catalog.ID][]Unit
+	standings
+}
+
+func newModel() model { return model{map[catalog.ID][]Unit{}, newStandings()} }
 
 func (m model) apply(changes []Change) {
 	for _, change := range changes {
-		m[change.ID] = change.Units
+		m.units[change.ID] = change.Units
 	}
 }
 
@@ -70,14 +77,14 @@ func answersOf(t tester, results Results) []answer {
 
 type scoredUnit struct {
 	Unit
-	texts []counted
-	score uint32
+	texts          []counted
+	score, boosted uint32
 }
 
 // scored returns every unit with its score, and the highest possible score.
 func (m model) scored(text string) (units []scoredUnit, highest uint32) {
 	var sums table
-	for _, ofEntry := range m {
+	for _, ofEntry := range m.units {
 		for _, unit := range ofEntry {
 			texts := count(unit.Entry)
 			units = append(units, scoredUnit{Unit: unit, texts: texts})
@@ -98,11 +105,16 @@ func (m model) scored(text string) (units []scoredUnit, highest uint32) {
 	}
 	typical := sums.typical()
 	for i, u := range units {
-		var best uint32
-		for _, p := range u.texts[1:] {
-			best = max(best, bm25f(p, typical.passage))
+		standing := m.of(u.Entry.ID)
+		var bestSkill uint32
+		outcomes := standing.Reputation.Outcomes.Score
+		for number, p := range u.texts[2:] {
+			if score := bm25f(p, typical.passage); score > bestSkill {
+				bestSkill, outcomes = score, cmp.Or(standing.Skills[u.Entry.Skills[number].ID], standing.Reputation.Outcomes.Score)
+			}
 		}
-		units[i].score = bm25f(u.texts[0], typical.unit) + best
+		units[i].score = bm25f(u.texts[0], typical.unit) + max(bestSkill, bm25f(u.texts[1], typical.passage))
+		units[i].boosted = standing.weight(outcomes).times(units[i].score)
 	}
 	return units, highest
 }
@@ -111,7 +123,7 @@ func (m model) scored(text string) (units []scoredUnit, highest uint32) {
 func (m model) search(query Query) []answer {
 	units, highest := m.scored(query.Text)
 	slices.SortFunc(units, func(a, b scoredUnit) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(unitKey(a.Entry), unitKey(b.Entry)))
+		return cmp.Or(cmp.Compare(b.boosted, a.boosted), cmp.Compare(unitKey(a.Entry), unitKey(b.Entry)))
 	})
 	answers, groups := []answer{}, map[catalog.ID]bool{}
 	for _, u := range units {
@@ -121,7 +133,7 @@ func (m model) search(query Query) []answer {
 		if query.Text == "" {
 			result = u.Entry.ID
 		}
-		if visible && tagged && (u.score > 0 || query.Text == "") && !groups[result] {
+		if visible && tagged && m.of(u.Entry.ID).Reputation.Score >= query.Filter.MinReputation && (u.score > 0 || query.Text == "") && !groups[result] {
 			groups[result] = true
 			answers = append(answers, answer{u.Entry.ID, u.Entry.Revision, float64(u.score) / float64(max(1, highest))})
 		}
@@ -150,11 +162,21 @@ var someChange = rapid.Custom(func(t *rapid.T) Change {
 	return change
 })
 
+var someStandings = rapid.MapOfN(
+	rapid.Map(rapid.IntRange(0, 60), func(n int) catalog.ID { return catalog.ImportID(catalog.A2A, fmt.Sprint("n", n)) }),
+	rapid.Custom(func(t *rapid.T) *Standing {
+		share := rapid.Float64Range(0.01, 1)
+		return &Standing{
+			Reputation: reputation.Combine(catalog.Estimate{Score: share.Draw(t, "outcomes")}, catalog.Availability{Value: share.Draw(t, "availability")}),
+			Skills:     rapid.MapOfN(rapid.SampledFrom([]string{"red", "green", "blue"}), share, 0, 3).Draw(t, "skills"),
+		}
+	}), 0, 20)
+
 func TestAnswersLikeTheExhaustiveScorer(t *testing.T) {
 	root := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		dir := must(os.MkdirTemp(root, ""))(t)
-		ix, want, cursor := openAt(t, dir), model{}, uint64(0)
+		ix, want, cursor := openAt(t, dir), newModel(), uint64(0)
 		defer func() { check(t, ix.Close()) }()
 		for range rapid.IntRange(1, 6).Draw(t, "steps") {
 			changes := rapid.SliceOfNDistinct(someChange, 1, 30, func(c Change) catalog.ID { return c.ID }).Draw(t, "changes")
@@ -172,6 +194,8 @@ func TestAnswersLikeTheExhaustiveScorer(t *testing.T) {
 					t.Fatalf("reopened at cursor %d, want %d", ix.Cursor(), cursor)
 				}
 			}
+			maps.Copy(want.byEntry, someStandings.Draw(t, "standings"))
+			check(t, ix.SetStandings(want.byEntry))
 			compareAllPages(t, ix, want)
 		}
 	})
@@ -180,7 +204,7 @@ func TestAnswersLikeTheExhaustiveScorer(t *testing.T) {
 func compareAllPages(t *rapid.T, ix *Index, m model) {
 	query := Query{
 		Text:   rapid.OneOf(someText, someText, rapid.Just("")).Draw(t, "text"),
-		Filter: Filter{Audiences: someAudiences.Draw(t, "caller"), Tags: someTags.Draw(t, "tag")},
+		Filter: Filter{Audiences: someAudiences.Draw(t, "caller"), Tags: someTags.Draw(t, "tag"), MinReputation: rapid.SampledFrom([]float64{0, 0, 0.3, 0.5}).Draw(t, "least")},
 		Limit:  rapid.IntRange(1, 8).Draw(t, "limit"),
 	}
 	want, got := m.search(query), []answer{}

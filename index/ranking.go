@@ -13,11 +13,14 @@ type ranking struct {
 	// after is the end of the previous page, if any.
 	after *place
 	size  int
+	// least is the lowest score, before its boost, that makes a hit.
+	least uint32
 
 	// best is in order, and no longer than size.
 	best []ranked
-	// floor is the bound, in ticks, that a unit needs to have a chance.
-	floor uint16
+	// floor is the bound, in ticks, that any unit needs to have a chance, and
+	// boostedFloor what that bound must be once the unit's own boost is applied.
+	floor, boostedFloor uint16
 	// pending are the units with a chance that have not been scored.
 	pending []candidate
 }
@@ -27,7 +30,7 @@ type ranked struct {
 	slot slot
 }
 
-// A candidate is a bound above a slot, so that candidates sort by bound.
+// A candidate is a boosted bound above a slot, so that candidates sort by bound.
 type candidate uint64
 
 func newCandidate(s slot, bound uint16) candidate { return candidate(bound)<<32 | candidate(s) }
@@ -38,18 +41,18 @@ func (c candidate) slot() slot { return slot(c) }
 // Fewer would score units that later ones beat; more would keep the floor low.
 const pendingPerResult = 8
 
-func newRanking(v *view, s *scorer, selected *selection, after *place, size int) *ranking {
+func newRanking(v *view, s *scorer, selected *selection, after *place, size int, least uint32) *ranking {
 	if after != nil {
 		// Writes since the previous page have moved every score a little. Its
 		// last hit has moved with them, and still marks where that page ended.
 		if last, ok := v.find(after.key); ok && selected.Test(uint(last)) {
-			if score := s.score(last); score > 0 {
+			if score := v.boosted(s, last, least); score > 0 {
 				after = &place{score, after.key}
 			}
 		}
 	}
 	return &ranking{
-		view: v, scorer: s, selected: selected, after: after, size: size, floor: 1,
+		view: v, scorer: s, selected: selected, after: after, size: size, least: least, floor: uint16(max(1, least/s.tickSize())),
 		best: make([]ranked, 0, size+1), pending: make([]candidate, 0, pendingPerResult*size),
 	}
 }
@@ -58,6 +61,9 @@ func newRanking(v *view, s *scorer, selected *selection, after *place, size int)
 func (r *ranking) offer(s slot, bound uint16) {
 	// This is also the access check: selected holds only what the caller may see.
 	if bound < r.floor || !r.selected.Test(uint(s)) {
+		return
+	}
+	if bound = uint16(r.view.boosts.highest[s].times(uint32(bound))); bound < r.boostedFloor {
 		return
 	}
 	if r.pending = append(r.pending, newCandidate(s, bound)); len(r.pending) == cap(r.pending) {
@@ -80,7 +86,7 @@ func (r *ranking) settle(keep int) {
 		last := len(r.pending) - 1
 		r.admit(r.pending[last].slot())
 		r.pending = r.pending[:last]
-		for hopeless < last && r.pending[hopeless] < newCandidate(0, r.floor) {
+		for hopeless < last && r.pending[hopeless] < newCandidate(0, r.boostedFloor) {
 			hopeless++
 		}
 	}
@@ -89,8 +95,8 @@ func (r *ranking) settle(keep int) {
 
 // admit scores a unit, and keeps it if it is among the best so far.
 func (r *ranking) admit(s slot) {
-	score := r.scorer.score(s)
-	if len(r.best) == r.size && score < r.best[r.size-1].score {
+	score := r.view.boosted(r.scorer, s, r.least)
+	if score == 0 || len(r.best) == r.size && score < r.best[r.size-1].score {
 		return
 	}
 	here := place{score, r.view.units[s].key}
@@ -98,7 +104,7 @@ func (r *ranking) admit(s slot) {
 		return
 	}
 	for _, rival := range r.view.rivals(s, r.selected) {
-		if (place{r.scorer.score(rival), r.view.units[rival].key}).before(here) {
+		if (place{r.view.boosted(r.scorer, rival, r.least), r.view.units[rival].key}).before(here) {
 			return
 		}
 	}
@@ -106,6 +112,8 @@ func (r *ranking) admit(s slot) {
 	r.best = slices.Insert(r.best, at, ranked{here, s})
 	if len(r.best) >= r.size {
 		r.best = r.best[:r.size]
-		r.floor = uint16(max(1, r.best[r.size-1].score/r.scorer.tickSize()))
+		boostedFloor := max(1, r.best[r.size-1].score/r.scorer.tickSize())
+		r.boostedFloor = uint16(boostedFloor)
+		r.floor = max(r.floor, uint16(min(maxTicks, (boostedFloor-1)<<boostShift/uint32(r.view.boosts.ceiling)+1)))
 	}
 }

@@ -51,6 +51,8 @@ func (v *view) lookUp(text string) ([]term, error) {
 type scorer struct {
 	// terms are those that some unit holds.
 	terms []term
+	// length counts the query's terms, held or not.
+	length int
 	// highest is the score of a perfect match, were there one for every term.
 	highest uint32
 	// passages are the scores of the passages of the unit last scored.
@@ -58,12 +60,20 @@ type scorer struct {
 }
 
 func newScorer(terms []term) *scorer {
-	s := new(scorer)
+	s := &scorer{length: len(terms)}
 	for _, t := range terms {
 		s.highest += 2 * maxImpact * t.rarity
 	}
 	s.terms = slices.DeleteFunc(terms, func(t term) bool { return t.holders == 0 })
 	return s
+}
+
+// leastScore returns the lowest score that makes a hit.
+func (s *scorer) leastScore(fitOnly bool) uint32 {
+	if !fitOnly {
+		return 1
+	}
+	return max(1, uint32(fitShare(s.length)*float64(s.highest)))
 }
 
 func (s *scorer) score(unit slot) uint32 {
@@ -87,9 +97,19 @@ func (s *scorer) score(unit slot) uint32 {
 	return whole + bestPassage
 }
 
-// bestSkills returns the passage numbers of a unit's best matching skills.
-func (s *scorer) bestSkills(unit slot) []int {
-	s.score(unit)
+// bestSkill returns the passage number of the best matching skill of the unit
+// last scored, or 0 if none matches.
+func (s *scorer) bestSkill() (best int) {
+	for number := 1; number < len(s.passages); number++ {
+		if s.passages[number] > 0 && (best == 0 || s.passages[number] > s.passages[best]) {
+			best = number
+		}
+	}
+	return best
+}
+
+// bestSkills is bestSkill for as many skills as a result shows.
+func (s *scorer) bestSkills() []int {
 	var matching []int
 	for number := 1; number < len(s.passages); number++ {
 		if s.passages[number] > 0 {

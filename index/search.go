@@ -15,7 +15,10 @@ type Query struct {
 	// the results are all the units that pass the filter, in order of id.
 	Text   string
 	Filter Filter
-	Facets []Field
+	// FitOnly leaves out of the hits what matches too little of the text to be
+	// an answer to it. It does not change the counts.
+	FitOnly bool
+	Facets  []Field
 	// Limit is the size of the page, at least 1.
 	Limit int
 	// After is the [Results.Next] of the previous page.
@@ -90,7 +93,7 @@ func (v *view) search(query *Query, selected *selection, after *place) (Results,
 	}
 	scorer := newScorer(terms)
 	// One result more than the page tells whether another page follows.
-	top := newRanking(v, scorer, selected, after, query.Limit+1)
+	top := newRanking(v, scorer, selected, after, query.Limit+1, scorer.leastScore(query.FitOnly))
 	counts := v.newTally(query.Facets, selected, func(u *unit) catalog.ID { return u.group })
 	sweep(scorer, slot(len(v.units)), top, counts)
 
@@ -102,13 +105,14 @@ func (v *view) search(query *Query, selected *selection, after *place) (Results,
 	}
 	results.Hits = make([]Hit, len(ranked))
 	for i, r := range ranked {
-		if results.Hits[i], err = v.hit(r.slot, scorer.bestSkills(r.slot)); err != nil {
+		relevance := float64(scorer.score(r.slot)) / float64(scorer.highest)
+		if results.Hits[i], err = v.hit(r.slot, scorer.bestSkills()); err != nil {
 			return Results{}, err
 		}
 		if results.Hits[i].Routes, err = v.routes(r.slot, selected); err != nil {
 			return Results{}, err
 		}
-		results.Hits[i].Relevance = float64(r.score) / float64(scorer.highest)
+		results.Hits[i].Relevance = relevance
 	}
 	return results, nil
 }

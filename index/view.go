@@ -17,13 +17,19 @@ type view struct {
 	// generation counts the steps that changed the table.
 	generation uint64
 
+	standings standings
+	boosts    boosts
+
 	postings *postingsCache
 	filters  *filterCache
 	order    listingOrder
 }
 
-func newView() *view {
-	return &view{table: newTable(), generation: 1, postings: newPostingsCache(), filters: newFilterCache()}
+func newView(s standings) *view {
+	return &view{
+		table: newTable(), generation: 1, standings: s, boosts: boosts{bySkill: map[slot][]boost{}},
+		postings: newPostingsCache(), filters: newFilterCache(),
+	}
 }
 
 func (v *view) close() error {
@@ -131,6 +137,7 @@ func (v *view) number(seg *segment, next *step) error {
 func (v *view) take(next *step) {
 	for s := range next.removed {
 		v.remove(s)
+		delete(v.boosts.bySkill, s)
 	}
 	for i := range next.added {
 		v.add(next.added[i].key, &next.added[i].facts)
@@ -147,6 +154,9 @@ func (v *view) take(next *step) {
 		next.segments[i].SegmentSnapshot = current
 	}
 	v.snapshot, v.segments = next.snapshot, next.segments
+	for s := len(v.units) - len(next.added); s < len(v.units); s++ {
+		v.applyStanding(slot(s))
+	}
 	if len(next.removed)+len(next.added) > 0 {
 		v.generation++
 		v.postings.resize(v.count)

@@ -95,7 +95,7 @@ func (ix *Index) advance(replaced []slot) error {
 	snapshot := reader.(*scorch.IndexSnapshot) // scorch has no other kind of reader
 	previous, next := ix.view, ix.view
 	if next.mostlyDead() {
-		next, replaced = newView(), nil
+		next, replaced = newView(previous.standings), nil
 	}
 	step, err := next.plan(snapshot, replaced)
 	if err != nil {

@@ -16,17 +16,24 @@ import (
 func TestTheDemo(t *testing.T) {
 	u := newUser(t)
 	demo := u.serve("--demo", "Ctrl-C")
-	found := u.expect(0, "search convert dollars to euros", `ID +NAME +PROTOCOL +IDENTITY +BEST MATCH\n\w+ +Currency Converter +a2a +signed +Convert currency`)
+	found := u.expect(0, "search convert dollars to euros", `ID +NAME +PROTOCOL +IDENTITY +REPUTATION +BEST MATCH\n\w+ +Currency Converter +a2a +signed +0\.[6-9]\d +Convert currency`)
 	u.expect(0, "show "+agentID.FindString(found), `signed by a key that currency.example publishes`, `Skills\n +Convert currency`)
 	u.expect(0, "search --limit 2 --facets protocol --protocol MCP,anp", `2 of \d+. For the next page, add --cursor`, `protocol: anp \(\d+\), mcp \(\d+\)\n`)
 	u.expect(0, "identity invoices.example", `Identity +none`, `Signature +invalid`)
 	u.expect(0, "identity hotel.example --signed", `^eyJ[\w-]+\.[\w-]+\.[\w-]+\n$`)
 	u.expect(1, "identity nobody.example --json", `"results": \[\]`, "proved nothing")
 	u.expect(1, "submit currency.example nobody.example ftp://x", `currency.example/: listed 1 agent`, `nobody.example/: nothing was listed`, "invalid_target")
+	u.expect(0, "resolve track my parcel", "No agent can take this task", "Parcel Tracker: its latest probe found it broken")
+	match := agentID.FindString(u.expect(0, "resolve book a hotel room --identity signed", `1. Hotel Front Desk`, `Reputation +0\.\d\d, rated, up`))
+	accepted := strings.Fields(u.expect(0, "report "+match+" failure --reason timeout", "Reporter +did:key:"))[1]
+	u.expect(0, "audit", "first audit", match+` has 0\.\d+ by \d+ signed reports, as published`)
+	u.expect(0, "retract "+accepted)
+	u.expect(0, "audit "+match, "has only grown")
+	u.expect(0, "reputation "+agentID.FindString(u.expect(0, "search recipe")), "200 anonymous reports", `30 days +█+`)
 	u.expect(0, "health --listen "+strings.TrimPrefix(demo.url, "http://"))
 
 	rt.Check(t, demo.end(syscall.SIGTERM))
-	if left, _ := filepath.Glob(u.path("*")); len(left) > 0 {
+	if left, _ := filepath.Glob(u.path("vouchdex-*")); len(left) > 0 {
 		t.Errorf("the demo left %v behind", left)
 	}
 }

@@ -19,6 +19,8 @@ type connection struct {
 	URL   string `env:"REGISTRY_URL" help:"The registry's address (default: ${default_url})."`
 	Token string `env:"REGISTRY_TOKEN" hidden:""`
 	Data  string `env:"REGISTRY_DATA" default:"${default_data}" type:"path" placeholder:"DIR" help:"Where to find a local registry's admin token, unless REGISTRY_TOKEN gives a token."`
+
+	audience string
 }
 
 // call runs fn with a client, and says what to do about the usual failures.
@@ -29,7 +31,7 @@ func call[T any](c connection, fn func(*client.Client) (T, error)) (result T, er
 	}
 	// A redirect could take the token to another port of the same host.
 	noRedirects := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	registry, err := client.New(address, client.Options{Token: token, HTTPClient: noRedirects})
+	registry, err := client.New(address, client.Options{Token: token, Audience: c.audience, HTTPClient: noRedirects})
 	if err != nil {
 		return result, err
 	}

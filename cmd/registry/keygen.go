@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/vouchdex/vouchdex/verify"
+	"github.com/vouchdex/vouchdex/verify/key"
 )
 
 type keygenCommand struct {
@@ -22,21 +23,26 @@ type newKey struct {
 }
 
 func (c *keygenCommand) Run() error {
-	k, err := verify.GenerateKey(c.Algorithm)
+	k, err := writeNewKey(c.Out, c.Algorithm)
 	if err != nil {
-		return err
-	}
-	jwk, err := k.JOSE().MarshalJSON()
-	if err != nil {
-		return err
-	}
-	if err := createSecret(c.Out, append(jwk, '\n')); err != nil {
 		return err
 	}
 	return printResult(c.output, newKey{c.Out, k.Algorithm, k.Public.Thumbprint()}, func(s *screen, k newKey) {
 		s.fields("", "Private key", k.File, "Algorithm", k.Algorithm, "Thumbprint", k.Thumbprint)
 		s.line("Keep the file secret. Next: registry sign FILE --key %s", k.File)
 	})
+}
+
+func writeNewKey(path, algorithm string) (*key.Private, error) {
+	k, err := verify.GenerateKey(algorithm)
+	if err != nil {
+		return nil, err
+	}
+	jwk, err := k.JOSE().MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return k, createSecret(path, append(jwk, '\n'))
 }
 
 // createSecret writes a new file that only its owner can read.

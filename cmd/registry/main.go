@@ -20,9 +20,15 @@ type commands struct {
 	Health  healthCommand  `cmd:"" group:"Run a registry" help:"Check that the registry on this machine is ready."`
 
 	Search   searchCommand   `cmd:"" group:"Find agents" help:"Search by task, skill or name."`
+	Resolve  resolveCommand  `cmd:"" group:"Find agents" help:"Pick the agents for a task, and say why others are refused."`
 	Show     showCommand     `cmd:"" group:"Find agents" help:"Show an agent's entry."`
 	Diff     diffCommand     `cmd:"" group:"Find agents" help:"Show how an agent has changed."`
 	Identity identityCommand `cmd:"" group:"Find agents" help:"Show what was proved about a URL, domain, DID or key."`
+
+	Reputation reputationCommand `cmd:"" group:"Rate agents" help:"Show an agent's reputation, and why it is what it is."`
+	Report     reportCommand     `cmd:"" group:"Rate agents" help:"Sign and send how a task went."`
+	Retract    retractCommand    `cmd:"" group:"Rate agents" help:"Take back a report."`
+	Audit      auditCommand      `cmd:"" group:"Rate agents" help:"Check the registry's log, and work out its scores again."`
 
 	Submit submitCommand `cmd:"" group:"Change the catalog" help:"Have the registry crawl domains, URLs, DIDs or handles."`
 	Import importCommand `cmd:"" group:"Change the catalog" help:"List the descriptors in files or folders."`

@@ -49,16 +49,16 @@ func (c *searchCommand) print(s *screen, page *catalog.Page) {
 		return
 	}
 	searched := len(c.Text) > 0
-	rows := [][]string{{"ID", "NAME", "PROTOCOL", "IDENTITY", "DESCRIPTION"}}
+	rows := [][]string{{"ID", "NAME", "PROTOCOL", "IDENTITY", "REPUTATION", "DESCRIPTION"}}
 	if searched {
-		rows[0][4] = "BEST MATCH"
+		rows[0][5] = "BEST MATCH"
 	}
 	for _, result := range page.Results {
 		about := result.Description
 		if searched && len(result.Skills) > 0 {
 			about = joined(": ", result.Skills[0].Name, result.Skills[0].Description)
 		}
-		rows = append(rows, []string{string(result.ID), cmp.Or(result.Title, result.Name), string(result.Protocol) + when(len(result.Routes) > 0, fmt.Sprintf(" (%d routes)", len(result.Routes))), trustLabel(result.Identity), about})
+		rows = append(rows, []string{string(result.ID), cmp.Or(result.Title, result.Name), string(result.Protocol) + when(len(result.Routes) > 0, fmt.Sprintf(" (%d routes)", len(result.Routes))), trustLabel(result.Identity), reputationLabel(result.Reputation), about})
 	}
 	s.table("", rows)
 	s.line("")
@@ -79,4 +79,10 @@ func trustLabel(identity catalog.Identity) string {
 		return string(identity.Level)
 	}
 	return fmt.Sprintf("%s (%s)", identity.Level, identity.Signature)
+}
+
+// reputationLabel gives a score only where reports stand behind it, and a state only where it is bad.
+func reputationLabel(r catalog.Reputation) string {
+	label := cmp.Or(when(r.Rating == catalog.Unrated, "unrated"), fmt.Sprintf("%.2f", r.Score))
+	return label + when(r.Availability.State.Fails(), " ("+string(r.Availability.State)+")")
 }

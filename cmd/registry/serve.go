@@ -55,19 +55,30 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if c.Demo {
 		return c.runDemo(ctx)
 	}
-	return c.serve(ctx, fetch.Options{Offline: c.Offline}, func(*node.Node, string) error { return nil })
+	return c.serve(ctx, world{network: fetch.Options{Offline: c.Offline}, now: time.Now})
 }
 
-// serve runs the registry until ctx ends. It calls started once requests are taken.
-func (c *serveCommand) serve(ctx context.Context, network fetch.Options, started func(n *node.Node, address string) error) (err error) {
+// A world is what a registry finds around it: the real one, or the demo's.
+type world struct {
+	network fetch.Options
+	now     func() time.Time
+	// anchors are trusted beside those in the settings.
+	anchors []string
+	// prepare, if set, runs before the first request is answered.
+	prepare func(n *node.Node, address string) error
+}
+
+// serve runs the registry until ctx ends.
+func (c *serveCommand) serve(ctx context.Context, w world) (err error) {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	slog.SetDefault(log) // Bleve writes to the standard logger
-	options := node.Options{Network: network, Public: c.Access == "public", Log: log}
+	options := node.Options{Network: w.network, Public: c.Access == "public", Log: log}
 	if options.Settings, err = config.Load(c.Config); err != nil {
 		return err
 	}
+	options.Settings.Reputation.Anchors = append(options.Settings.Reputation.Anchors, w.anchors...)
 	dir := cmp.Or(c.Data, defaultDataFolder())
-	data, err := node.OpenData(dir, time.Now)
+	data, err := node.OpenData(dir, w.now)
 	if err != nil {
 		return err
 	}
@@ -101,7 +112,12 @@ func (c *serveCommand) serve(ctx context.Context, network fetch.Options, started
 		}
 	}
 	log.Info("listening", "url", address, "access", cmp.Or(c.Access, "private"), "data", dir)
-	return serveHTTP(ctx, listener, n, log, func() error { return started(n, address) })
+	if w.prepare != nil {
+		if err := w.prepare(n, address); err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+	return serveHTTP(ctx, listener, n, log)
 }
 
 const (
@@ -114,7 +130,7 @@ const (
 	drainTime = 8 * time.Second
 )
 
-func serveHTTP(ctx context.Context, listener net.Listener, n *node.Node, log *slog.Logger, started func() error) error {
+func serveHTTP(ctx context.Context, listener net.Listener, n *node.Node, log *slog.Logger) error {
 	server := &http.Server{
 		Handler:  api.New(n.Service, log),
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
@@ -124,9 +140,6 @@ func serveHTTP(ctx context.Context, listener net.Listener, n *node.Node, log *sl
 	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
-	if err := started(); err != nil && ctx.Err() == nil {
-		return err
-	}
 	select {
 	case err := <-failed:
 		return err

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -43,7 +42,7 @@ func printEntry(s *screen, e *catalog.Entry) {
 	)
 	printIdentity(s, "", e.Identity)
 	if r := e.Reputation; r != nil {
-		s.fields("", "Reputation", fmt.Sprintf("%.2f, %s; availability %s", r.Score, r.Rating, r.Availability.State))
+		s.fields("", "Reputation", reputationLine(*r))
 	}
 
 	section(s, "Endpoints", e.Endpoints, endpointLine)

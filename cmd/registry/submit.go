@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,7 +11,6 @@ import (
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/client"
-	"github.com/vouchdex/vouchdex/verify/key"
 )
 
 type submitCommand struct {
@@ -75,15 +72,8 @@ func (c *submitCommand) signer() (*client.Signer, error) {
 	if c.Key == "" {
 		return nil, nil
 	}
-	data, err := os.ReadFile(c.Key)
-	if err != nil {
-		return nil, err
-	}
-	private, err := key.ParsePrivate(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Key, err)
-	}
-	return &client.Signer{Key: private, KeyID: c.KeyID}, nil
+	private, err := readPrivateKey(c.Key)
+	return &client.Signer{Key: private, KeyID: c.KeyID}, err
 }
 
 func (c *submitCommand) submit(ctx context.Context, registry *client.Client, request client.Submit, result *submitted) error {
@@ -125,7 +115,7 @@ func (r submitted) print(s *screen, _ catalog.Submission) {
 		rows = append(rows, []string{string(e.ID)})
 		if e.Protocol != "" {
 			counts := joined(", ", plural(len(e.Skills), "skill", "skills"), when(len(e.Findings) > 0, plural(len(e.Findings), "finding", "findings")))
-			rows[len(rows)-1] = []string{string(e.ID), cmp.Or(e.Title, e.Name), string(e.Protocol), trustLabel(e.Identity), counts}
+			rows[len(rows)-1] = []string{string(e.ID), cmp.Or(e.Title, e.Name), string(e.Protocol), trustLabel(e.Identity), string(e.Reputation.Availability.State), counts}
 		}
 	}
 	s.table("  ", rows)

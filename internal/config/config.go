@@ -18,18 +18,22 @@ import (
 	"github.com/vouchdex/vouchdex/internal/service"
 	"github.com/vouchdex/vouchdex/internal/source"
 	"github.com/vouchdex/vouchdex/internal/textfile"
+	"github.com/vouchdex/vouchdex/internal/worker"
+	"github.com/vouchdex/vouchdex/reputation"
 	"github.com/vouchdex/vouchdex/verify"
 	"github.com/vouchdex/vouchdex/verify/did"
 )
 
 // Settings are the content of the file. Every key may be left out.
 type Settings struct {
-	Network    fetch.Settings  `yaml:"network"`
-	Crawl      Crawl           `yaml:"crawl"`
-	Sources    []source.Source `yaml:"sources"`
-	Limits     Limits          `yaml:"limits"`
-	Pins       verify.Pins     `yaml:"pins"`
-	Submitters []Submitter     `yaml:"submitters"`
+	Network    fetch.Settings      `yaml:"network"`
+	Crawl      Crawl               `yaml:"crawl"`
+	Sources    []source.Source     `yaml:"sources"`
+	Limits     Limits              `yaml:"limits"`
+	Probes     worker.Probes       `yaml:"probes"`
+	Reputation reputation.Settings `yaml:"reputation"`
+	Pins       verify.Pins         `yaml:"pins"`
+	Submitters []Submitter         `yaml:"submitters"`
 }
 
 // Crawl says how listed entries are kept fresh.
@@ -63,7 +67,8 @@ type Submitter struct {
 // Default returns the settings of a registry that has no file.
 func Default() Settings {
 	return Settings{
-		Crawl: Crawl{Schedule: schedule.MustParse("@every 1m"), MinInterval: time.Hour, MaxInterval: 24 * time.Hour, Hosts: 512},
+		Crawl:  Crawl{Schedule: schedule.MustParse("@every 1m"), MinInterval: time.Hour, MaxInterval: 24 * time.Hour, Hosts: 512},
+		Probes: worker.Probes{Interval: 15 * time.Minute},
 		// The largest real host has some 1,300 endpoints.
 		Limits: Limits{EntriesPerDomain: 2000, EntriesPerClient: 5000},
 	}
@@ -114,7 +119,8 @@ func parse(data []byte) (Settings, error) {
 		return settings, err
 	}
 	_, err = settings.GrantedSubmitters()
-	return settings, errors.Join(err, settings.Crawl.validate(), settings.Pins.Validate(), source.Settle(settings.Sources))
+	return settings, errors.Join(err, settings.Crawl.validate(), settings.Pins.Validate(), source.Settle(settings.Sources),
+		settings.Probes.Validate(), settings.Reputation.Validate())
 }
 
 func decode(data []byte, settings *Settings) error {

@@ -9,13 +9,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/vouchdex/vouchdex/internal/fetch"
 	"github.com/vouchdex/vouchdex/internal/loopback"
 )
 
 // Agents are the running samples.
-type Agents struct{ network *loopback.Network }
+type Agents struct {
+	network *loopback.Network
+	sites   map[string]http.Handler
+}
 
 // Start serves the samples on loopback, with new keys. It downloads nothing.
 func Start() (*Agents, error) {
@@ -23,12 +27,22 @@ func Start() (*Agents, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the sample agents: %w", err)
 	}
+	sites := map[string]http.Handler{}
 	for _, sample := range samples {
-		if err := sample.serve(network); err != nil {
+		if sites[sample.host], err = sample.serve(network); err != nil {
 			return nil, errors.Join(fmt.Errorf("starting the sample agent %s: %w", sample.host, err), network.Close())
 		}
 	}
-	return &Agents{network}, nil
+	return &Agents{network, sites}, nil
+}
+
+// setDown takes a sample's host off the network, or puts it back.
+func (a *Agents) setDown(host string, down bool) {
+	if down {
+		a.network.Refuse(host)
+	} else {
+		a.network.Handle(host, a.sites[host])
+	}
 }
 
 // Network returns the options of a fetcher that reaches the samples, and

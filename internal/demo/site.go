@@ -28,16 +28,16 @@ type site struct {
 // A step adds one behaviour to a site.
 type step func(*site) error
 
-func (sample sample) serve(network *loopback.Network) error {
+func (sample sample) serve(network *loopback.Network) (http.Handler, error) {
 	s := &site{ServeMux: http.NewServeMux(), network: network, host: sample.host, files: map[string][]byte{}}
 	for _, step := range append([]step{loadFiles}, sample.steps...) {
 		if err := step(s); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	s.HandleFunc("/", s.serveFile)
 	network.Handle(s.host, s)
-	return nil
+	return s, nil
 }
 
 func (s *site) serveFile(w http.ResponseWriter, r *http.Request) {
@@ -84,7 +84,10 @@ func put(file string, content []byte) step {
 
 // at sets up another host, which no target names.
 func at(host string, steps ...step) step {
-	return func(s *site) error { return sample{host: host, steps: steps}.serve(s.network) }
+	return func(s *site) error {
+		_, err := sample{host: host, steps: steps}.serve(s.network)
+		return err
+	}
 }
 
 // refuse adds a host that refuses connections.

@@ -24,11 +24,20 @@ func sameSite(a, b string) bool {
 	return catalog.RegistrableDomain(catalog.Host(a)) == catalog.RegistrableDomain(catalog.Host(b))
 }
 
+// sameSigner reports whether both sides of a move to another site confirm it: one
+// key signed each with an endpoint of its own, which a copied card would lack.
+func sameSigner(tx *store.Tx, from *store.Record, to *catalog.Entry) bool {
+	ownEndpoint := func(e catalog.Endpoint) bool { return e.Signed && !e.Foreign }
+	before, _ := tx.Body(from.ID, from.Revision)
+	return slices.ContainsFunc(to.Identity.Keys(), func(key string) bool { return slices.Contains(before.Keys, key) }) &&
+		slices.ContainsFunc(before.Endpoints, ownEndpoint) && slices.ContainsFunc(to.Endpoints, ownEndpoint)
+}
+
 // move makes from an alias of to, the place where it is now published. History
-// follows only within a site, and only to a URL that is no entry of its own:
+// follows only with the same owner, and only to a URL that is no entry of its own:
 // anyone can redirect to anyone.
-func move(tx *store.Tx, from, to *store.Record) {
-	if from.AliasOf == "" && from.Revisions > 0 && sameSite(from.URL, to.URL) && (to.Revisions == 0 || to.AliasOf == from.ID) {
+func move(tx *store.Tx, from, to *store.Record, sameOwner bool) {
+	if from.AliasOf == "" && from.Revisions > 0 && sameOwner && (to.Revisions == 0 || to.AliasOf == from.ID) {
 		tx.CopyHistory(from.ID, to.ID)
 		heir := *from
 		heir.ID, heir.URL = to.ID, to.URL
@@ -68,7 +77,7 @@ func leaveParent(tx *store.Tx, record *store.Record) {
 	}
 	parent.Aliases = slices.DeleteFunc(parent.Aliases, func(url string) bool { return url == record.URL })
 	if !parent.Published() && sameSite(parent.URL, record.URL) {
-		move(tx, &parent, record)
+		move(tx, &parent, record, true)
 		return
 	}
 	tx.PutRecord(parent)

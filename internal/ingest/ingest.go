@@ -123,6 +123,9 @@ func list(tx *store.Tx, id catalog.ID, claim store.Claim) bool {
 func withdraw(tx *store.Tx, record *store.Record) {
 	if record.WithdrawnAt.IsZero() {
 		record.WithdrawnAt = tx.Now()
+		if record.Crawl.FailingSince.IsZero() {
+			record.Crawl.FailingSince = tx.Now()
+		}
 		tx.Announce(record.ID)
 	}
 }

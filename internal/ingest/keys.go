@@ -2,10 +2,15 @@ package ingest
 
 import (
 	"slices"
+	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/store"
 )
+
+// resaleAbsence is how long an entry must be away for a new key to suggest that
+// its domain has a new owner, who has not earned the old one's successes.
+const resaleAbsence = 30 * 24 * time.Hour
 
 // noteKeys adds to the key history if the keys that sign an entry have changed.
 func noteKeys(tx *store.Tx, record *store.Record) {
@@ -22,8 +27,12 @@ func noteKeys(tx *store.Tx, record *store.Record) {
 	if last.Kind == catalog.KeysWithdrawn {
 		previous = last.Previous
 	}
+	kind := kindOfChange(last.Kind, previous, keys)
+	if away := record.Crawl.FailingSince; kind == catalog.KeysReplaced && !away.IsZero() && tx.Now().Sub(away) >= resaleAbsence {
+		record.SuccessesFrom = tx.Now()
+	}
 	tx.AddKeyChange(record, catalog.KeyChange{
-		Kind: kindOfChange(last.Kind, previous, keys), Keys: keys, Previous: previous,
+		Kind: kind, Keys: keys, Previous: previous,
 		Signature: record.Identity.Signature, Revision: record.Revision, ObservedAt: tx.Now(),
 	})
 }

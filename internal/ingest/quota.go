@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -23,18 +22,40 @@ func (v *Visit) admit(tx *store.Tx, record *store.Record, r *reading) (wanted bo
 	}
 
 	domain := catalog.RegistrableDomain(catalog.Host(r.Entry.URL))
-	byDomain, byClient := "entries of "+domain, "entries from "+claim.Stranger
-	today, counting := tx.Mark(byClient)
-	added, _ := strconv.ParseUint(string(today.Value), 10, 64) // 0 without a mark
-	switch {
-	case tx.Count(byDomain) >= v.rules.EntriesPerDomain:
+	byDomain := "entries of " + domain
+	if tx.Count(byDomain) >= v.rules.EntriesPerDomain {
 		return false, new(entryCap.Saw("strangers have listed %d entries under %s, which is the limit", v.rules.EntriesPerDomain, domain).At(r.Entry.URL))
-	case added >= v.rules.EntriesPerClient:
+	}
+	if !tx.Spend("entries from "+claim.Stranger, v.rules.EntriesPerClient, 24*time.Hour) {
 		return false, new(entryCap.Saw("this address has listed %d entries in a day, which is the limit", v.rules.EntriesPerClient).At(r.Entry.URL))
-	case !counting:
-		today.Until = tx.Now().Add(24 * time.Hour)
 	}
 	tx.Increment(byDomain)
-	tx.PutMark(byClient, store.Mark{Value: strconv.AppendUint(nil, added+1, 10), Until: today.Until})
 	return true, nil
+}
+
+const (
+	// maxDepth is how many times the links that a visit had no room for are
+	// handed on to another. It ends a chain of catalogs that never does.
+	maxDepth = 3
+	// linksPerClient bounds, in a day, the visits that one stranger's documents lead to.
+	linksPerClient = 5000
+)
+
+// queueLinks hands the links that a visit had no room for to the queue, which
+// paces them by host.
+func (v *Visit) queueLinks(tx *store.Tx) {
+	claim := v.job.Claim
+	if claim.Visibility == "" || v.job.Depth == maxDepth {
+		return
+	}
+	for _, link := range v.result.Unvisited {
+		if claim.Stranger != "" && !tx.Spend("links from "+claim.Stranger, linksPerClient, 24*time.Hour) {
+			return
+		}
+		tx.Enqueue(store.Job{
+			Lane: store.RecrawlLane, Host: link.Target.Host(), Target: link.Target.String(), Depth: v.job.Depth + 1,
+			ID:           claim.Team + " " + string(v.job.Scoped(catalog.URLID(link.Target.String()))),
+			AllowPrivate: link.AllowPrivate, Provenance: v.job.Provenance, Claim: claim,
+		})
+	}
 }

@@ -24,7 +24,7 @@ func (rules Rules) afterReading(tx *store.Tx, record *store.Record, r *reading, 
 	}
 	crawl := &record.Crawl
 	crawl.Private, crawl.SkillsRead = r.Private, crawl.SkillsRead || !r.SkillsUnread
-	crawl.MissingSince, crawl.Failure = time.Time{}, nil
+	crawl.FailingSince, crawl.MissingSince, crawl.Failure = time.Time{}, time.Time{}, nil
 	if r.KeysUnreachable && record.Identity.Signature.Trusted() {
 		crawl.Failure = []catalog.Finding{verdictKept.Saw("the key server could not be reached; the signature was last verified at %s", record.Identity.CheckedAt.Format(time.RFC3339))}
 	}
@@ -33,8 +33,8 @@ func (rules Rules) afterReading(tx *store.Tx, record *store.Record, r *reading, 
 
 func (rules Rules) afterFailure(tx *store.Tx, record *store.Record, result crawler.Result) {
 	interval := 2 * time.Duration(record.Crawl.IntervalSeconds) * time.Second
-	if record.Crawl.Failure == nil {
-		interval = 0 // most outages are short
+	if record.Crawl.FailingSince.IsZero() {
+		record.Crawl.FailingSince, interval = tx.Now(), 0 // most outages are short
 	}
 	cause := "it gave no descriptor"
 	if len(result.Findings) > 0 {
@@ -69,7 +69,7 @@ func recrawlOf(record *store.Record, id catalog.ID, url string) store.Job {
 // anywhere to read it again. The visit schedules the next.
 func Recrawl(tx *store.Tx, id catalog.ID) {
 	record, ok := tx.Record(id)
-	declared := record.Protocol == catalog.AGUI && !strings.Contains(record.URL, "#")
+	declared := strings.HasSuffix(record.URL, crawler.DeclaredFragment)
 	packageOnly := record.Crawl.Upstream != "" && record.Crawl.Remote == ""
 	if !ok || record.URL == "" || declared || packageOnly || !record.Shown() || len(tx.Listings(id)) == 0 {
 		return

@@ -70,6 +70,7 @@ func (v *Visit) Store(tx *store.Tx) (listed []catalog.ID, findings []catalog.Fin
 	if asked := cmp.Or(v.job.Entry, v.job.Scoped(catalog.URLID(v.job.Target))); !seen[asked] {
 		v.storeFailure(tx, asked)
 	}
+	v.queueLinks(tx)
 	return listed, findings, nil
 }
 
@@ -86,7 +87,7 @@ func (v *Visit) storeReading(tx *store.Tx, record store.Record, r reading) (cata
 	via := v.job.Provenance
 	if r.MovedFrom != "" {
 		former := recordAt(tx, via, r.MovedFrom)
-		move(tx, &former, &record)
+		move(tx, &former, &record, sameSite(former.URL, record.URL) || sameSigner(tx, &former, &r.Entry))
 	}
 	r, err := v.rules.carryOver(tx, &record, r)
 	if err != nil {
@@ -124,7 +125,8 @@ func (v *Visit) storeReading(tx *store.Tx, record store.Record, r reading) (cata
 func (v *Visit) storeFailure(tx *store.Tx, id catalog.ID) {
 	record, ok := tx.Record(id)
 	outcome, recrawl := v.result.Outcome, v.job.Entry != ""
-	if outcome == crawler.Read && recrawl {
+	unreadable := slices.ContainsFunc(v.result.Findings, func(f catalog.Finding) bool { return f.Source == record.URL })
+	if outcome == crawler.Read && recrawl && !unreadable {
 		outcome = crawler.NotFound // the document that held it no longer does
 	}
 	// A submitter may have been refused what the entry's own recrawl is allowed.

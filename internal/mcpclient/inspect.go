@@ -62,7 +62,7 @@ type Server struct {
 	Instructions string
 	Capabilities jsondoc.Value
 
-	Tools, Prompts, Resources List
+	Tools, Prompts, Resources, ResourceTemplates List
 }
 
 // Inspect greets a server and reads its lists. A gated server is no error, nor

@@ -27,7 +27,7 @@ func (server *Server) readLists(ctx context.Context, s *session) error {
 	declares := func(kind string) bool { return server.Capabilities.Get(kind).Exists() }
 
 	// Some servers have tools that they do not declare, so always ask.
-	tools, err := readList(ctx, s, "tools")
+	tools, err := readList(ctx, s, "tools/list", "tools")
 	_, denied := errors.AsType[*DeniedError](err)
 	_, rejected := errors.AsType[*NotMCPError](err)
 	if !rejected || declares("tools") || len(tools.Items) > 0 {
@@ -37,17 +37,18 @@ func (server *Server) readLists(ctx context.Context, s *session) error {
 		return err
 	}
 	if declares("prompts") {
-		server.Prompts, _ = readList(ctx, s, "prompts")
+		server.Prompts, _ = readList(ctx, s, "prompts/list", "prompts")
 	}
 	if declares("resources") {
-		server.Resources, _ = readList(ctx, s, "resources")
+		server.Resources, _ = readList(ctx, s, "resources/list", "resources")
+		server.ResourceTemplates, _ = readList(ctx, s, "resources/templates/list", "resourceTemplates")
 	}
 	return nil
 }
 
 // readList returns as much of a list as it can get, and what stopped it.
-func readList(ctx context.Context, s *session, kind string) (List, error) {
-	p := pager{session: s, kind: kind, seen: map[string]bool{}}
+func readList(ctx context.Context, s *session, method, kind string) (List, error) {
+	p := pager{session: s, method: method, kind: kind, seen: map[string]bool{}}
 	if err := p.readAll(ctx); err != nil {
 		return List{Items: p.items, Incomplete: err.Error()}, err
 	}
@@ -57,8 +58,9 @@ func readList(ctx context.Context, s *session, kind string) (List, error) {
 // A pager collects one list.
 type pager struct {
 	session *session
-	kind    string
-	items   []jsondoc.Value
+	// kind names the member of an answer that holds the items.
+	method, kind string
+	items        []jsondoc.Value
 	// seen has the keys of the items on earlier pages.
 	seen map[string]bool
 }
@@ -88,7 +90,7 @@ func (p *pager) readAll(ctx context.Context) error {
 
 // readPage adds a page's new items, and returns the next page's cursor.
 func (p *pager) readPage(ctx context.Context, cursor *string) (*string, error) {
-	page, err := p.session.call(ctx, p.kind+"/list", params{Cursor: cursor})
+	page, err := p.session.call(ctx, p.method, params{Cursor: cursor})
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/vouchdex/vouchdex/internal/schedule"
 	"github.com/vouchdex/vouchdex/internal/service"
 	"github.com/vouchdex/vouchdex/internal/source"
+	"github.com/vouchdex/vouchdex/internal/standing"
 	"github.com/vouchdex/vouchdex/internal/store"
 	"github.com/vouchdex/vouchdex/internal/worker"
 )
@@ -45,8 +46,12 @@ type Node struct {
 	background sync.WaitGroup
 }
 
-// tidyInterval is how often rows that have served their time are deleted.
-const tidyInterval = 15 * time.Minute
+const (
+	// tidyInterval is how often rows that have served their time are deleted.
+	tidyInterval = 15 * time.Minute
+	// refreshInterval is how often scores are worked out again though no report came.
+	refreshInterval = time.Hour
+)
 
 // Start runs a registry on a data folder until [Node.Stop].
 func Start(ctx context.Context, data *Data, options Options) (*Node, error) {
@@ -61,8 +66,11 @@ func Start(ctx context.Context, data *Data, options Options) (*Node, error) {
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	n.background.Go(func() { n.Follower.Run(ctx) })
 	n.background.Go(func() { n.Worker.Run(ctx) })
+	n.background.Go(func() { n.Worker.Rescore(ctx) })
 	n.background.Go(func() {
 		schedule.Run(ctx, options.Log,
+			// At the start too: the anchors may have changed, and time has passed.
+			schedule.Task{Name: "refreshing reputations", Schedule: cron.Every(refreshInterval), Run: n.Worker.RefreshStandings, AtStart: true},
 			schedule.Task{Name: "queueing recrawls", Schedule: options.Settings.Crawl.Schedule, Run: n.Worker.QueueDue},
 			schedule.Task{Name: "tidying the store", Schedule: cron.Every(tidyInterval), Run: n.Worker.Tidy},
 		)
@@ -83,16 +91,19 @@ func (n *Node) assemble(ctx context.Context, data *Data, records *store.Store, o
 		_ = records.View(ctx, func(tx *store.Tx) error { note = ingest.Recall(tx, key); return nil }) // a note only saves work
 		return note
 	}
-	n.Worker = &worker.Worker{Store: records, Crawler: reader, Hosts: settings.Crawl.Hosts, Offline: options.Network.Offline, Log: options.Log}
+	n.Worker = &worker.Worker{
+		Store: records, Crawler: reader, Hosts: settings.Crawl.Hosts, Offline: options.Network.Offline, Log: options.Log,
+		Probes: settings.Probes, Scorer: standing.Scorer{Settings: settings.Reputation},
+	}
 	if n.Worker.Rules, err = applySettings(ctx, n.Worker, settings); err != nil {
 		return err
 	}
 	n.Worker.Sources = &source.Syncer{Sources: settings.Sources, Store: records, Crawler: reader, Rules: n.Worker.Rules, SpoolDir: data.dir}
-	if err := n.Worker.Sources.Start(ctx); err != nil {
+	if err := errors.Join(n.Worker.Sources.Start(ctx), n.Worker.StartProbes(ctx)); err != nil {
 		return err
 	}
 	n.Service, err = service.New(ctx, service.Options{
-		Store: records, Index: n.index, Follower: n.Follower, Crawler: reader, Sources: n.Worker.Sources, Now: data.now,
+		Store: records, Index: n.index, Follower: n.Follower, Crawler: reader, Sources: n.Worker.Sources, Scorer: n.Worker.Scorer, Now: data.now,
 		Public: options.Public, PublicURL: options.PublicURL, AdminToken: options.AdminToken,
 		Submitters: submitters, Blocks: settings.Network.Blocks, SpoolDir: data.dir,
 	})

@@ -4,6 +4,7 @@ package projection
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -31,6 +32,10 @@ type Follower struct {
 	index *index.Index
 	log   *slog.Logger
 
+	// These belong to Run.
+	applied      store.Cursor
+	hasStandings bool
+
 	mu     sync.Mutex
 	cursor store.Cursor
 	// failure is why the latest attempt to catch up did not.
@@ -41,7 +46,7 @@ type Follower struct {
 
 // New returns a follower, which does nothing until it is run.
 func New(s *store.Store, ix *index.Index, log *slog.Logger) *Follower {
-	return &Follower{store: s, index: ix, log: log, cursor: store.Cursor(ix.Cursor()), advanced: make(chan struct{})}
+	return &Follower{store: s, index: ix, log: log, applied: store.Cursor(ix.Cursor()), advanced: make(chan struct{})}
 }
 
 // Run follows the log until ctx ends.
@@ -63,7 +68,7 @@ func (f *Follower) Run(ctx context.Context) {
 		case <-committed:
 		case <-poll.C:
 		case <-checkpoint.C:
-			if err := f.index.Checkpoint(); err != nil {
+			if err := f.checkpoint(); err != nil {
 				f.log.Error("saving a checkpoint of the search index", "error", err)
 			}
 		case <-ctx.Done():
@@ -74,10 +79,9 @@ func (f *Follower) Run(ctx context.Context) {
 var closed = func() chan struct{} { c := make(chan struct{}); close(c); return c }()
 
 func (f *Follower) publish(caughtUp bool, failure error) {
-	cursor := store.Cursor(f.index.Cursor())
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.cursor, f.failure, f.ready = cursor, failure, f.ready || caughtUp
+	f.cursor, f.failure, f.ready = f.applied, failure, f.ready || caughtUp
 	close(f.advanced)
 	f.advanced = make(chan struct{})
 }
@@ -116,51 +120,76 @@ func (f *Follower) Sync(ctx context.Context) error {
 
 // step applies one batch of the log, and reports whether that was the end of it.
 func (f *Follower) step(ctx context.Context) (caughtUp bool, err error) {
-	cursor := store.Cursor(f.index.Cursor())
-	var changes []index.Change
+	var next batch
 	var head store.Cursor
 	var logged bool
 	err = f.store.View(ctx, func(tx *store.Tx) error {
-		var ids []catalog.ID
-		ids, logged = tx.Changes(cursor, batchEntries)
+		var changes []store.Change
+		changes, logged = tx.Changes(f.applied, batchEntries)
 		// An empty index reads each record once, rather than its whole history.
-		if head, logged = tx.Head(), logged && (cursor > 0 || len(ids) < batchEntries); logged {
-			var taken int
-			changes, taken = load(tx, ids)
-			cursor += store.Cursor(taken)
+		if head, logged = tx.Head(), logged && (f.applied > 0 || len(changes) < batchEntries); logged {
+			next = load(tx, changes)
+		}
+		if !f.hasStandings {
+			next.loadAllStandings(tx)
 		}
 		return nil
 	})
-	switch {
-	case err != nil:
-		return false, err
-	case !logged:
-		return false, f.rescan(ctx, head)
-	case len(changes) > 0:
-		err = f.index.Apply(changes, uint64(cursor))
+	if err == nil && len(next.standings) > 0 {
+		err = f.index.SetStandings(next.standings)
 	}
-	return err == nil && cursor == head, err
+	if f.hasStandings = f.hasStandings || err == nil; err != nil {
+		return false, err
+	}
+	if !logged {
+		return false, f.rescan(ctx, head)
+	}
+	// Standings are read whole at each start, so Bleve need not hear of them.
+	cursor := f.applied + store.Cursor(next.taken)
+	if len(next.entries) > 0 {
+		if err := f.index.Apply(next.entries, uint64(cursor)); err != nil {
+			return false, err
+		}
+	}
+	f.applied = cursor
+	return cursor == head, nil
 }
 
 // rescan indexes every record, and then sets the cursor to where the log ended
 // before it began. What has not changed costs little.
 func (f *Follower) rescan(ctx context.Context, head store.Cursor) error {
 	f.log.Info("building the search index from the store")
+	f.hasStandings = false
 	for after := catalog.ID(""); ; {
-		var changes []index.Change
+		var next batch
 		err := f.store.View(ctx, func(tx *store.Tx) error {
-			changes, _ = load(tx, tx.IDs(after, batchEntries))
+			var changes []store.Change
+			for _, id := range tx.IDs(after, batchEntries) {
+				changes = append(changes, store.Change{Kind: store.EntryChanged, IDs: []catalog.ID{id}})
+			}
+			next = load(tx, changes)
 			return nil
 		})
 		if err != nil {
 			return err
 		}
-		if len(changes) == 0 {
-			return f.index.Apply(nil, uint64(head))
-		}
-		if err := f.index.Apply(changes, f.index.Cursor()); err != nil {
+		if len(next.entries) == 0 {
+			if err = f.index.Apply(nil, uint64(head)); err == nil {
+				f.applied = head
+			}
 			return err
 		}
-		after = changes[len(changes)-1].ID
+		if err := f.index.Apply(next.entries, f.index.Cursor()); err != nil {
+			return err
+		}
+		after = next.entries[len(next.entries)-1].ID
 	}
+}
+
+// checkpoint saves the index, with a cursor past the standings that it skipped.
+func (f *Follower) checkpoint() (err error) {
+	if uint64(f.applied) > f.index.Cursor() {
+		err = f.index.Apply(nil, uint64(f.applied))
+	}
+	return errors.Join(err, f.index.Checkpoint())
 }

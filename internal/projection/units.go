@@ -28,21 +28,44 @@ func Audiences(listing catalog.Listing) []string {
 	return []string{Operators, Team(listing.Team)}
 }
 
-// load returns the changes for as many of the leading ids as make a batch.
-func load(tx *store.Tx, ids []catalog.ID) (changes []index.Change, taken int) {
-	loaded := make(map[catalog.ID]bool, len(ids))
-	for skills := 0; taken < len(ids) && skills < batchSkills; taken++ {
-		id := ids[taken]
-		if loaded[id] {
-			continue
+// A batch is what some changes of the log mean for the index.
+type batch struct {
+	entries   []index.Change
+	standings map[catalog.ID]*index.Standing
+	// taken is how many of the changes it covers.
+	taken int
+}
+
+// load returns the batch of as many of the leading changes as fit into one.
+func load(tx *store.Tx, changes []store.Change) batch {
+	b := batch{standings: map[catalog.ID]*index.Standing{}}
+	loaded := map[catalog.ID]bool{}
+	for skills := 0; b.taken < len(changes) && skills < batchSkills; b.taken++ {
+		for _, id := range changes[b.taken].IDs {
+			switch kind := changes[b.taken].Kind; {
+			case kind == store.StandingsChanged && b.standings[id] == nil:
+				b.addStanding(id, tx.Standing(id))
+			case kind == store.EntryChanged && !loaded[id]:
+				change := index.Change{ID: id, Units: unitsOf(tx, id)}
+				for _, unit := range change.Units {
+					skills += len(unit.Entry.Skills)
+				}
+				b.entries, loaded[id] = append(b.entries, change), true
+			}
 		}
-		change := index.Change{ID: id, Units: unitsOf(tx, id)}
-		for _, unit := range change.Units {
-			skills += len(unit.Entry.Skills)
-		}
-		changes, loaded[id] = append(changes, change), true
 	}
-	return changes, taken
+	return b
+}
+
+func (b *batch) addStanding(id catalog.ID, standing store.Standing) {
+	b.standings[id] = &index.Standing{Reputation: standing.Reputation, Skills: standing.Skills}
+}
+
+func (b *batch) loadAllStandings(tx *store.Tx) {
+	b.standings = map[catalog.ID]*index.Standing{}
+	for id, standing := range tx.Standings() {
+		b.addStanding(id, standing)
+	}
 }
 
 // unitsOf returns a unit for each revision that some listing shows.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -61,6 +62,8 @@ type Task struct {
 	Name     string
 	Schedule cron.Schedule
 	Run      func(context.Context) error
+	// AtStart also runs it once without waiting for its time.
+	AtStart bool
 }
 
 // Run runs each task on its schedule until ctx ends. A task never overlaps
@@ -69,12 +72,17 @@ func Run(ctx context.Context, log *slog.Logger, tasks ...Task) {
 	logger := cron.PrintfLogger(slog.NewLogLogger(log.Handler(), slog.LevelError))
 	// In the other order, a panic would leave the task marked as running for good.
 	scheduler := cron.New(cron.WithLogger(logger), cron.WithChain(cron.SkipIfStillRunning(logger), cron.Recover(logger)))
+	var first sync.WaitGroup
+	defer first.Wait()
 	for _, task := range tasks {
-		scheduler.Schedule(task.Schedule, cron.FuncJob(func() {
+		id := scheduler.Schedule(task.Schedule, cron.FuncJob(func() {
 			if err := task.Run(ctx); err != nil && ctx.Err() == nil {
 				log.Error(task.Name, "error", err)
 			}
 		}))
+		if task.AtStart {
+			first.Go(scheduler.Entry(id).WrappedJob.Run)
+		}
 	}
 	scheduler.Start()
 	<-ctx.Done()

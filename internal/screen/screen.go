@@ -35,6 +35,7 @@ func Profile(p *catalog.Profile, host string) []catalog.Finding {
 	s.check(part{kind: "the description"}, p.Description)
 	s.check(part{kind: "the instructions"}, p.Instructions)
 	s.check(part{kind: "the tags"}, p.Tags...)
+	s.check(part{kind: "the examples"}, p.Examples...)
 	for i := range p.Skills {
 		s.skill(&p.Skills[i])
 	}

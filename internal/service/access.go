@@ -145,3 +145,19 @@ func (s *Service) claim(caller Caller, asked Listing) (store.Claim, error) {
 	}
 	return claim, nil
 }
+
+// admitToLog keeps the Merkle log of a private catalog to admins: even its
+// salted leaves tell how much goes on, and when.
+func (s *Service) admitToLog(caller Caller) error {
+	if s.options.Public {
+		return nil
+	}
+	return require(caller, Admin)
+}
+
+// seesHistory reports whether the caller may see what is logged about an entry.
+// That outlasts its listing, since it still weighs on any successor.
+func (s *Service) seesHistory(tx *store.Tx, caller Caller, id catalog.ID) bool {
+	record, ok := tx.Resolve(id)
+	return ok && (caller.Role == Admin || !record.Blocked && slices.ContainsFunc(tx.ListingsEver(record.ID), caller.sees))
+}

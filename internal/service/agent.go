@@ -9,7 +9,6 @@ import (
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/store"
-	"github.com/vouchdex/vouchdex/reputation"
 )
 
 // read runs fn on an entry that the caller may see.
@@ -40,7 +39,7 @@ func (s *Service) Agent(ctx context.Context, caller Caller, id catalog.ID) (*cat
 		if err != nil {
 			return nil, err
 		}
-		entry.Reputation = new(reputation.Unrated())
+		entry.Reputation = new(s.options.Scorer.Current(tx, &found.Record).Reputation)
 		entry.Findings = append(entry.Findings, keyChangeFindings(found.LastKeyChange, tx.Now())...)
 		return entry, nil
 	})

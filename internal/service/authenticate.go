@@ -37,7 +37,7 @@ func (s *Service) AuthenticateDID(ctx context.Context, request verify.Request, a
 	if err := s.strangers.allow(network(address), s.options.Now()); err != nil {
 		return Caller{}, err
 	}
-	signer, err := verify.Verifier{Documents: signerDocuments{s}, Pins: s.options.Crawler.Pins}.Request(ctx, request, s.options.Now())
+	signer, err := verify.Verifier{Documents: documentsFunc(s.submitterDocument), Pins: s.options.Crawler.Pins}.Request(ctx, request, s.options.Now())
 	if err == nil {
 		err = s.store.Update(ctx, func(tx *store.Tx) error { return useOnce(tx, signer) })
 	}
@@ -64,24 +64,19 @@ func useOnce(tx *store.Tx, signer verify.Caller) error {
 
 func signatureRefusal(cause *verify.RequestError) *Error {
 	refusal := &Error{Kind: Unauthenticated, Code: string(cause.Code), Message: cause.Error(), Challenge: cause.Challenge()}
-	switch {
-	case errors.Is(cause, verify.ErrUnreachable):
-		refusal.Kind = Unavailable
-	case cause.Status() == http.StatusConflict:
+	if cause.Status() == http.StatusConflict {
 		refusal.Kind = Conflict
 	}
 	return refusal
 }
 
-// signerDocuments fetches the DID documents of those who sign requests. Only a
+// submitterDocument fetches the DID document of whoever signs a request. Only a
 // DID that the operator named may be on a private network, and a private
 // catalog fetches no other.
-type signerDocuments struct{ *Service }
-
-func (d signerDocuments) Get(ctx context.Context, url string) ([]byte, error) {
-	named := slices.ContainsFunc(d.options.Submitters, func(s Submitter) bool { return s.DID.URL == url })
-	if !named && !d.options.Public {
+func (s *Service) submitterDocument(ctx context.Context, url string) ([]byte, error) {
+	named := slices.ContainsFunc(s.options.Submitters, func(s Submitter) bool { return s.DID.URL == url })
+	if !named && !s.options.Public {
 		return nil, fmt.Errorf("%w: the DID has no role in this registry", verify.ErrNotFound)
 	}
-	return d.options.Crawler.Documents(named).Get(ctx, url)
+	return s.signerDocument(ctx, documentKey{url, named})
 }

@@ -17,6 +17,8 @@ const (
 	Conflict
 	TooLarge
 	RateLimited
+	// Unreachable: something that the request points to did not answer.
+	Unreachable
 	Unavailable
 )
 
@@ -30,6 +32,7 @@ func (k Kind) HTTPStatus() int {
 		Conflict:        http.StatusConflict,
 		TooLarge:        http.StatusRequestEntityTooLarge,
 		RateLimited:     http.StatusTooManyRequests,
+		Unreachable:     http.StatusFailedDependency,
 		Unavailable:     http.StatusServiceUnavailable,
 	}[k]
 }

@@ -14,21 +14,16 @@ import (
 // holds. Most pages go straight to a socket, and decoding them only to encode
 // them again would cost more than the search.
 type Page struct {
-	results    index.Results
-	reputation catalog.Reputation
+	results index.Results
 }
 
 // AppendJSON appends the page as a [catalog.Page].
-func (p *Page) AppendJSON(out []byte) ([]byte, error) {
-	reputation, err := json.Marshal(&p.reputation)
-	if err != nil {
-		return nil, err
-	}
+func (p *Page) AppendJSON(out []byte) (_ []byte, err error) {
 	out = append(out, `{"results":[`...)
 	for i, hit := range p.results.Hits {
 		out = append(separate(out, i), hit.Summary[:len(hit.Summary)-len("}")]...)
-		out = append(append(out, `,"reputation":`...), reputation...)
-		out = strconv.AppendFloat(append(out, `,"relevance":`...), math.Ceil(hit.Relevance*1e4)/1e4, 'f', -1, 64)
+		out = appendReputation(out, hit.Reputation)
+		out = appendNumber(out, `,"relevance":`, shownRelevance(hit.Relevance))
 		out = append(out, `,"skills":[`...)
 		for j, skill := range hit.Skills {
 			out = append(separate(out, j), skill...)
@@ -47,6 +42,21 @@ func (p *Page) AppendJSON(out []byte) ([]byte, error) {
 		}
 	}
 	return append(append(append(out, `,"next_cursor":"`...), p.results.Next...), `"}`...), nil
+}
+
+// shownRelevance rounds up, so that nothing that matches shows as 0.
+func shownRelevance(relevance float64) float64 { return math.Ceil(relevance*1e4) / 1e4 }
+
+func appendReputation(out []byte, r *catalog.Reputation) []byte {
+	out = appendNumber(out, `,"reputation":{"score":`, r.Score)
+	out = append(append(out, `,"rating":"`...), r.Rating...)
+	out = appendNumber(out, `","outcomes":{"score":`, r.Outcomes.Score)
+	out = appendNumber(out, `},"availability":{"value":`, r.Availability.Value)
+	return append(append(append(out, `,"state":"`...), r.Availability.State...), `"}}`...)
+}
+
+func appendNumber(out []byte, before string, number float64) []byte {
+	return strconv.AppendFloat(append(out, before...), number, 'f', -1, 64)
 }
 
 func appendMember[T any](out []byte, name string, value T) ([]byte, error) {

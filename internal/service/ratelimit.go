@@ -17,6 +17,12 @@ const (
 	domainBurst          = 600
 )
 
+// An orchestrator may send a day's reports at once.
+const (
+	reportsPerSecond = 50
+	reportBurst      = 5000
+)
+
 // maxAllowances bounds a limiter's memory. One that is forgotten starts again full.
 const maxAllowances = 100_000
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/index"
-	"github.com/vouchdex/vouchdex/reputation"
 )
 
 // The limits of a search.
@@ -16,7 +15,7 @@ const (
 	defaultLimit = 10
 	maxLimit     = 100
 	// maxQuery is in bytes, and holds a task of several pages.
-	maxQuery = 16 << 10
+	maxQuery = 32 << 10
 	// maxFilterValues is for all the filters together.
 	maxFilterValues = 100
 )
@@ -45,12 +44,8 @@ func (s *Service) Search(ctx context.Context, caller Caller, search Search) (*Pa
 	if err != nil {
 		return nil, err
 	}
-	unrated := reputation.Unrated()
-	if search.MinReputation > unrated.Score {
-		return &Page{}, s.Admit(caller)
-	}
 	results, err := s.query(ctx, caller, query)
-	return &Page{results: results, reputation: unrated}, err
+	return &Page{results}, err
 }
 
 // query asks the index on behalf of a caller.
@@ -103,7 +98,7 @@ func (s *Search) query() (query index.Query, err error) {
 }
 
 func (s *Search) filter() (filter index.Filter, err error) {
-	filter = index.Filter{Tags: s.Tags, Capabilities: splitList(s.Capabilities), Domains: splitList(s.Domains)}
+	filter = index.Filter{Tags: s.Tags, Capabilities: splitList(s.Capabilities), Domains: splitList(s.Domains), MinReputation: s.MinReputation}
 	if len(filter.Tags)+len(filter.Capabilities)+len(filter.Domains) > maxFilterValues {
 		return filter, invalidParameter("the filters have more than %d values", maxFilterValues)
 	}

@@ -5,13 +5,18 @@ package service
 import (
 	"context"
 	"crypto/sha256"
+	"sync/atomic"
 	"time"
+
+	"github.com/maypok86/otter/v2"
 
 	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/index"
 	"github.com/vouchdex/vouchdex/internal/projection"
 	"github.com/vouchdex/vouchdex/internal/source"
+	"github.com/vouchdex/vouchdex/internal/standing"
 	"github.com/vouchdex/vouchdex/internal/store"
+	"github.com/vouchdex/vouchdex/internal/translog"
 	"github.com/vouchdex/vouchdex/verify/key"
 )
 
@@ -22,6 +27,7 @@ type Options struct {
 	Follower *projection.Follower
 	Crawler  *crawler.Crawler
 	Sources  *source.Syncer
+	Scorer   standing.Scorer
 	Now      func() time.Time
 
 	// Public lets anyone read and submit.
@@ -42,24 +48,31 @@ type Service struct {
 	options    Options
 	store      *store.Store
 	adminToken [sha256.Size]byte
-	signingKey *key.Private
-	// strangers and domains limit submissions by who sends them and where they lead.
-	strangers, domains *rateLimiter
-	stopping           chan struct{}
+	stopping   chan struct{}
+
+	signingKey       *key.Private
+	logSigner        *translog.Signer
+	latestCheckpoint atomic.Pointer[translog.Checkpoint]
+
+	// strangers and domains limit submissions by who sends them and where they
+	// lead, and reporters limits reports by address and by operator.
+	strangers, domains, reporters *rateLimiter
+	documents                     *otter.Cache[documentKey, []byte]
 }
 
 // New returns a service. On a new store it makes the registry's signing key.
 func New(ctx context.Context, options Options) (*Service, error) {
-	signingKey, err := loadSigningKey(ctx, options.Store)
-	return &Service{
+	s := &Service{
 		options:    options,
 		store:      options.Store,
 		adminToken: sha256.Sum256([]byte(options.AdminToken)),
-		signingKey: signingKey,
+		stopping:   make(chan struct{}),
 		strangers:  newRateLimiter(submissionsPerSecond, submissionBurst),
 		domains:    newRateLimiter(domainPerSecond, domainBurst),
-		stopping:   make(chan struct{}),
-	}, err
+		reporters:  newRateLimiter(reportsPerSecond, reportBurst),
+		documents:  newDocumentCache(),
+	}
+	return s, s.loadKeys(ctx)
 }
 
 // StopWaiting answers those who wait for a submission with its present state,

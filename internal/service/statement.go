@@ -2,12 +2,18 @@ package service
 
 import (
 	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/sha256"
+	"strings"
 	"time"
 
+	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/store"
+	"github.com/vouchdex/vouchdex/internal/translog"
 	"github.com/vouchdex/vouchdex/verify"
 	"github.com/vouchdex/vouchdex/verify/key"
 )
@@ -16,29 +22,31 @@ import (
 // how long a revoked identity can still be shown.
 const statementLifetime = time.Hour
 
-// signingKeySetting holds the key in the store, so that replicas and restored
-// backups sign as the same registry.
-const signingKeySetting = "signing-key"
-
-func loadSigningKey(ctx context.Context, s *store.Store) (*key.Private, error) {
-	var stored string
-	err := s.Update(ctx, func(tx *store.Tx) error {
-		if stored = tx.Setting(signingKeySetting); stored != "" {
-			return nil
+// loadKeys reads the registry's two keys: for its statements, and for its log.
+// They are in the store, so that replicas and restored backups sign as the
+// same registry. So is the log's name, which must outlast a change of address.
+func (s *Service) loadKeys(ctx context.Context) error {
+	return s.store.Update(ctx, func(tx *store.Tx) error {
+		kept := func(name, fresh string) string {
+			if tx.Setting(name) == "" {
+				tx.PutSetting(name, fresh)
+			}
+			return tx.Setting(name)
 		}
-		fresh, err := verify.GenerateKey("EdDSA")
-		if err != nil {
-			return err
+		keyFrom := func(name string) ed25519.PrivateKey {
+			seed := sha256.Sum256([]byte(kept(name, rand.Text()+rand.Text())))
+			return ed25519.NewKeyFromSeed(seed[:])
 		}
-		encoded, err := fresh.JOSE().MarshalJSON()
-		stored = string(encoded)
-		tx.PutSetting(signingKeySetting, stored)
+		_, address, _ := strings.Cut(s.options.PublicURL, "://")
+		jwk, err := jose.JSONWebKey{Key: keyFrom("signing key")}.MarshalJSON()
+		if err == nil {
+			s.signingKey, err = key.ParsePrivate(jwk)
+		}
+		if err == nil {
+			s.logSigner, err = translog.NewSigner(kept("log origin", address+"/log"), keyFrom("log key"))
+		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return key.ParsePrivate([]byte(stored))
 }
 
 // KeySet returns the JSON Web Key Set under which the registry signs.

@@ -109,15 +109,19 @@ func (sy *Syncer) Status(tx *store.Tx) catalog.SourceList {
 	return list
 }
 
-// Access returns what a source gives to the visits that are made for it. One
-// that has left the settings gives nothing.
-func (sy *Syncer) Access(name string) (credential *crawler.Credential, allowPrivate bool, err error) {
-	s := sy.find(name)
-	if s == nil {
-		return nil, false, nil
+// Credential returns the credential for the visits that are made for a source.
+// One that has left the settings has none.
+func (sy *Syncer) Credential(name string) (*crawler.Credential, error) {
+	if s := sy.find(name); s != nil {
+		return s.Credential.read()
 	}
-	credential, err = s.Credential.read()
-	return credential, s.AllowPrivate, err
+	return nil, nil
+}
+
+// AllowsPrivate reports whether the remotes in a source's records may use network.allow.
+func (sy *Syncer) AllowsPrivate(name string) bool {
+	s := sy.find(name)
+	return s != nil && s.AllowPrivate
 }
 
 // A run is one sync of one source.

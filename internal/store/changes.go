@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"encoding/binary"
+	"slices"
+	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
 )
@@ -11,9 +13,23 @@ import (
 // Changes are numbered under the writer's lock, so the log has no gaps.
 type Cursor uint64
 
-// entryChanged starts the log row of an entry. Whatever else a process comes
-// to cache is announced in the same log, under another first byte.
-const entryChanged = 'e'
+// A Change is one row of the change log. Whatever a process holds in memory is
+// announced there, so that it needs no second way to learn of writes.
+type Change struct {
+	Kind ChangeKind
+	IDs  []catalog.ID
+}
+
+// ChangeKind says what about its entries a [Change] announces.
+type ChangeKind byte
+
+// The kinds of change.
+const (
+	// EntryChanged: what readers see of one entry, or who sees it.
+	EntryChanged ChangeKind = 'e'
+	// StandingsChanged: the standings of all that one transaction rescored.
+	StandingsChanged ChangeKind = 's'
+)
 
 var headKey = []byte("head")
 
@@ -27,30 +43,41 @@ func (s *Store) Head(ctx context.Context) (head Cursor, err error) {
 }
 
 // Announce logs that what readers see of an entry has changed.
-func (tx *Tx) Announce(id catalog.ID) {
-	next := appendNumber(nil, uint64(tx.Head()+1))
-	tx.kv.Put(changesBucket, next, append([]byte{entryChanged}, id...))
+func (tx *Tx) Announce(id catalog.ID) { tx.announce(EntryChanged, id) }
+
+func (tx *Tx) announceStandings() {
+	if len(tx.restanded) > 0 {
+		tx.announce(StandingsChanged, tx.restanded...)
+	}
+}
+
+func (tx *Tx) announce(kind ChangeKind, ids ...catalog.ID) {
+	row, next := append(appendTime(nil, tx.Now()), byte(kind)), appendNumber(nil, uint64(tx.Head()+1))
+	for _, id := range ids {
+		row = append(row, id...)
+	}
+	tx.kv.Put(changesBucket, next, row)
 	tx.kv.Put(metaBucket, headKey, next)
 }
 
-// Changes returns the entry of each of up to limit changes that follow a cursor.
-// ok is false when the log does not hold what follows the cursor: the reader
-// must then read every record, and go on from the head.
-func (tx *Tx) Changes(after Cursor, limit int) (ids []catalog.ID, ok bool) {
+// Changes returns up to limit changes that follow a cursor. ok is false when
+// the log does not hold what follows the cursor: the reader must then read
+// every record, and go on from the head.
+func (tx *Tx) Changes(after Cursor, limit int) (changes []Change, ok bool) {
 	for key, value := range tx.kv.Scan(changesBucket, nil, appendNumber(nil, uint64(after+1))) {
-		if len(ids) == limit || binary.BigEndian.Uint64(key) != uint64(after)+uint64(len(ids))+1 {
+		if len(changes) == limit || binary.BigEndian.Uint64(key) != uint64(after)+uint64(len(changes))+1 {
 			break
 		}
-		ids = append(ids, catalog.ID(value[1:]))
+		change := Change{Kind: ChangeKind(value[timeSize])}
+		for id := range slices.Chunk(value[timeSize+1:], catalog.IDLength) {
+			change.IDs = append(change.IDs, catalog.ID(id))
+		}
+		changes = append(changes, change)
 	}
-	return ids, len(ids) > 0 || after == tx.Head()
+	return changes, len(changes) > 0 || after == tx.Head()
 }
 
-// TrimChanges deletes up to limit changes from before the latest keep, and
-// returns how many it deleted.
-func (tx *Tx) TrimChanges(keep Cursor, limit int) int {
-	head := tx.Head()
-	return tx.deleteLeading(changesBucket, limit, func(key []byte) bool {
-		return Cursor(binary.BigEndian.Uint64(key))+keep <= head
-	})
+// TrimChanges deletes up to limit changes made before a time, and returns how many.
+func (tx *Tx) TrimChanges(before time.Time, limit int) int {
+	return tx.deleteLeading(changesBucket, limit, func(_, row []byte) bool { return readTime(row).Before(before) })
 }

@@ -4,7 +4,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/translog"
 )
 
 // keptBodies is how many of an entry's latest revisions keep their bodies.
@@ -27,6 +30,7 @@ func (tx *Tx) AddRevision(record *Record, digest catalog.Digest, body []byte) {
 	put(tx, entriesBucket, revisionKey(record.ID, record.Revisions), catalog.Revision{
 		Number: record.Revisions, Digest: digest, Version: record.Version, ObservedAt: tx.Now(),
 	})
+	tx.Log(translog.KindRevision, catalog.LogEntry{Agent: record.ID, Body: string(digest)})
 	tx.putDocument(bodyKey(record.ID, digest), body)
 	if record.Revisions > keptBodies {
 		tx.dropOldestBody(record)
@@ -72,8 +76,11 @@ func (tx *Tx) Body(id catalog.ID, revision catalog.Digest) (catalog.Body, bool) 
 // AddKeyChange adds to an entry's key history. The caller stores the record.
 func (tx *Tx) AddKeyChange(record *Record, change catalog.KeyChange) {
 	record.LastKeyChange = &change
-	number := uint64(len(tx.KeyChanges(record.ID)) + 1)
-	put(tx, entriesBucket, appendNumber(entryKey(record.ID, keyChangeRow, ""), number), change)
+	encoded, err := json.Marshal(change)
+	if tx.check([]byte(record.ID), err) {
+		logged := tx.Log(translog.KindKeyChange, catalog.LogEntry{Agent: record.ID, Body: string(encoded)})
+		tx.kv.Put(entriesBucket, appendNumber(entryKey(record.ID, keyChangeRow, ""), uint64(logged.Index)), encoded)
+	}
 }
 
 // KeyChanges returns an entry's key history, oldest first.
@@ -81,8 +88,8 @@ func (tx *Tx) KeyChanges(id catalog.ID) []catalog.KeyChange {
 	return slices.Collect(rows[catalog.KeyChange](tx, entriesBucket, entryKey(id, keyChangeRow, "")))
 }
 
-// CopyHistory replaces the revisions, key history and source of the entry to
-// with those of the entry from, which has moved to its URL.
+// CopyHistory replaces the revisions, keys, source, reports and uptime of the
+// entry to with those of the entry from, which has moved to its URL.
 func (tx *Tx) CopyHistory(from, to catalog.ID) {
 	for key := range tx.history(to) {
 		tx.kv.Delete(entriesBucket, []byte(key))
@@ -91,6 +98,8 @@ func (tx *Tx) CopyHistory(from, to catalog.ID) {
 	for _, key := range slices.Sorted(maps.Keys(rows)) {
 		tx.kv.Put(entriesBucket, []byte(string(to)+key[len(from):]), rows[key])
 	}
+	tx.PutWatch(to, tx.Watch(from))
+	tx.PutStanding(to, tx.Standing(from))
 }
 
 // history returns all of an entry's rows but its record and listings.

@@ -13,8 +13,12 @@ func (tx *Tx) Listing(id catalog.ID, team string) (catalog.Listing, bool) {
 
 // Listings returns an entry's listings, without tombstones, in order of team.
 func (tx *Tx) Listings(id catalog.ID) []catalog.Listing {
-	all := slices.Collect(rows[catalog.Listing](tx, entriesBucket, entryKey(id, listingRow, "")))
-	return slices.DeleteFunc(all, catalog.Listing.Removed)
+	return slices.DeleteFunc(tx.ListingsEver(id), catalog.Listing.Removed)
+}
+
+// ListingsEver is [Tx.Listings] with the tombstones.
+func (tx *Tx) ListingsEver(id catalog.ID) []catalog.Listing {
+	return slices.Collect(rows[catalog.Listing](tx, entriesBucket, entryKey(id, listingRow, "")))
 }
 
 // PutListing stores a listing. [Tx.Announce] tells the index of it.

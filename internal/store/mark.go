@@ -41,6 +41,20 @@ func (tx *Tx) PutMark(name string, mark Mark) {
 	tx.kv.Put(marksBucket, hashedKey(name), slices.Concat(appendTime(nil, until), snappy.Encode(nil, mark.Value)))
 }
 
+// Spend uses up one of an allowance that starts again after a period, and
+// reports whether there was one left.
+func (tx *Tx) Spend(name string, allowance uint64, period time.Duration) bool {
+	mark, running := tx.Mark(name)
+	if !running {
+		mark = Mark{Value: appendNumber(nil, 0), Until: tx.Now().Add(period)}
+	}
+	spent := binary.BigEndian.Uint64(mark.Value)
+	if spent < allowance {
+		tx.PutMark(name, Mark{Value: appendNumber(nil, spent+1), Until: mark.Until})
+	}
+	return spent < allowance
+}
+
 // TrimMarks deletes the expired among up to limit marks, from a key on. It
 // returns the key to go on from, or nil at the end.
 func (tx *Tx) TrimMarks(from []byte, limit int) (next []byte) {

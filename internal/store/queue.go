@@ -41,6 +41,8 @@ type Job struct {
 	Protocol    catalog.Protocol `json:"protocol,omitempty"`
 	Name        string           `json:"name,omitempty"`
 	Description string           `json:"description,omitempty"`
+	// Depth counts the visits that handed this link on.
+	Depth int `json:"depth,omitzero"`
 	// AllowPrivate lets the visit use network.allow.
 	AllowPrivate bool `json:"allow_private,omitzero"`
 	Provenance
@@ -118,13 +120,7 @@ func (tx *Tx) Backlog(lane Lane, host string, limit int) int {
 	if host != "" {
 		prefix = hostPrefix(lane, host)
 	}
-	count := 0
-	for range tx.kv.Scan(jobsBucket, prefix, nil) {
-		if count++; count == limit {
-			break
-		}
-	}
-	return count
+	return tx.count(jobsBucket, prefix, limit)
 }
 
 // firstJobFrom returns the earliest job of the first host at or after a key.

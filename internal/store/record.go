@@ -9,13 +9,16 @@ import (
 // All rows of an entry start with its id, and so share a page or two: ids are
 // random, and a bucket for each kind of row would dirty a page in each.
 const (
-	recordRow    = 'a'
-	listingRow   = 'b'
-	revisionRow  = 'c'
-	bodyRow      = 'd'
-	sourceRow    = 'e'
-	keyChangeRow = 'f'
-	releaseRow   = 'g'
+	recordRow      = 'a'
+	listingRow     = 'b'
+	revisionRow    = 'c'
+	bodyRow        = 'd'
+	sourceRow      = 'e'
+	keyChangeRow   = 'f'
+	releaseRow     = 'g'
+	logIndexRow    = 'h'
+	liveReportRow  = 'i'
+	retractionsRow = 'j'
 )
 
 func entryKey(id catalog.ID, kind byte, suffix string) []byte {
@@ -43,6 +46,9 @@ type Record struct {
 	// LastKeyChange repeats the newest row of the key history.
 	LastKeyChange *catalog.KeyChange `json:"last_key_change,omitempty"`
 
+	// SuccessesFrom is when the entry may have changed hands.
+	SuccessesFrom time.Time `json:"successes_from,omitzero"`
+
 	// Aliases are the URLs whose records have this one as their AliasOf.
 	Aliases []string   `json:"aliases,omitempty"`
 	AliasOf catalog.ID `json:"alias_of,omitempty"`
@@ -68,7 +74,8 @@ type Crawl struct {
 	// NextAt is when the entry is due, IntervalSeconds after the last visit.
 	NextAt          time.Time `json:"next_at,omitzero"`
 	IntervalSeconds int64     `json:"interval_seconds,omitzero"`
-	// MissingSince starts an unbroken run of 404 answers.
+	// FailingSince starts an unbroken run of failed visits, and MissingSince one of 404s.
+	FailingSince time.Time `json:"failing_since,omitzero"`
 	MissingSince time.Time `json:"missing_since,omitzero"`
 	// Failure says why the latest visit gave no descriptor.
 	Failure []catalog.Finding `json:"failure,omitempty"`
@@ -109,19 +116,24 @@ func (tx *Tx) PutRecord(record Record) {
 // IDs returns up to limit ids that follow after, in order, delisted ones included.
 func (tx *Tx) IDs(after catalog.ID, limit int) []catalog.ID {
 	var ids []catalog.ID
-	var from []byte
-	if after != "" {
-		from = entryKey(after, 0xFF, "")
-	}
-	for key := range tx.kv.Scan(entriesBucket, nil, from) {
-		if len(ids) == limit {
+	// It seeks from one entry to the next, since each may have any number of rows.
+	for more := true; more && len(ids) < limit; {
+		more = false
+		for key := range tx.kv.Scan(entriesBucket, nil, past(after)) {
+			after, more = catalog.ID(key[:catalog.IDLength]), true
+			ids = append(ids, after)
 			break
-		}
-		if key[catalog.IDLength] == recordRow {
-			ids = append(ids, catalog.ID(key[:catalog.IDLength]))
 		}
 	}
 	return ids
+}
+
+// past returns the lowest key beyond an entry's rows, or nil for no entry.
+func past(id catalog.ID) []byte {
+	if id == "" {
+		return nil
+	}
+	return entryKey(id, 0xFF, "")
 }
 
 // Entry returns the entry as it was at a revision whose body is still kept.

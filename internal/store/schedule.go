@@ -12,7 +12,7 @@ func dueKey(at time.Time, id catalog.ID) []byte { return append(appendTime(nil, 
 // record.
 func (tx *Tx) Schedule(record *Record, at time.Time) {
 	tx.kv.Delete(dueBucket, dueKey(record.Crawl.NextAt, record.ID))
-	tx.kv.Put(dueBucket, dueKey(at, record.ID), []byte{1})
+	tx.kv.Put(dueBucket, dueKey(at, record.ID), present)
 	record.Crawl.NextAt = at
 }
 
@@ -20,7 +20,7 @@ func (tx *Tx) Schedule(record *Record, at time.Time) {
 // returns them, longest due first.
 func (tx *Tx) TakeDue(limit int) []catalog.ID {
 	var ids []catalog.ID
-	tx.deleteLeading(dueBucket, limit, func(key []byte) bool {
+	tx.deleteLeading(dueBucket, limit, func(key, _ []byte) bool {
 		due := !readTime(key).After(tx.Now())
 		if due {
 			ids = append(ids, catalog.ID(key[timeSize:]))

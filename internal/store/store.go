@@ -27,6 +27,13 @@ const (
 	marksBucket       kv.Bucket = "marks"
 	countsBucket      kv.Bucket = "counts"
 	sourcesBucket     kv.Bucket = "sources"
+	tilesBucket       kv.Bucket = "tiles"
+	logBucket         kv.Bucket = "log"
+	statementsBucket  kv.Bucket = "statements"
+	standingsBucket   kv.Bucket = "standings"
+	unscoredBucket    kv.Bucket = "unscored"
+	watchesBucket     kv.Bucket = "watches"
+	traitsBucket      kv.Bucket = "traits"
 )
 
 // header identifies a store.

@@ -87,7 +87,7 @@ func TestAReaderBehindTheTrimmedLogIsTold(t *testing.T) {
 		for range 10 {
 			tx.Announce(someID)
 		}
-		tx.TrimChanges(4, 100)
+		tx.TrimChanges(tx.Now().Add(time.Second), 6)
 		for after, want := range map[Cursor]int{5: -1, 6: 4, 9: 1, 10: 0, 11: -1} {
 			if ids, ok := tx.Changes(after, 100); ok != (want >= 0) || ok && len(ids) != want {
 				t.Errorf("Changes(%d) = %d changes, %t; want %d", after, len(ids), ok, want)

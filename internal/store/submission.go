@@ -30,5 +30,5 @@ func (tx *Tx) PutSubmission(submission catalog.Submission) {
 // returns how many.
 func (tx *Tx) TrimSubmissions(before time.Time, limit int) int {
 	end := submissionPrefix(before)
-	return tx.deleteLeading(submissionsBucket, limit, func(key []byte) bool { return string(key) < end })
+	return tx.deleteLeading(submissionsBucket, limit, func(key, _ []byte) bool { return string(key) < end })
 }

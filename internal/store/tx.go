@@ -11,7 +11,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/klauspost/compress/snappy"
 
+	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/kv"
+	"github.com/vouchdex/vouchdex/internal/translog"
 )
 
 // A Tx is one transaction. As with [kv.Tx], its methods return no errors: a row
@@ -19,12 +21,17 @@ import (
 type Tx struct {
 	kv  kv.Tx
 	err error
+	// leaves and restanded are written once, when the transaction's function has returned.
+	leaves    []translog.Leaf
+	restanded []catalog.ID
 }
 
 func within(fn func(*Tx) error) func(kv.Tx) error {
 	return func(inner kv.Tx) error {
 		tx := &Tx{kv: inner}
 		err := fn(tx)
+		tx.appendLeaves()
+		tx.announceStandings()
 		return cmp.Or(tx.err, err)
 	}
 }
@@ -82,12 +89,26 @@ func (tx *Tx) document(key []byte) []byte {
 	return data
 }
 
+// present is the value of a row whose key says it all.
+var present = []byte{1}
+
+// count counts the keys under a prefix, up to limit.
+func (tx *Tx) count(bucket kv.Bucket, prefix []byte, limit int) int {
+	count := 0
+	for range tx.kv.Scan(bucket, prefix, nil) {
+		if count++; count == limit {
+			break
+		}
+	}
+	return count
+}
+
 // deleteLeading deletes a bucket's keys from the first, up to limit of them,
 // for as long as stale holds. It returns how many it deleted.
-func (tx *Tx) deleteLeading(bucket kv.Bucket, limit int, stale func(key []byte) bool) int {
+func (tx *Tx) deleteLeading(bucket kv.Bucket, limit int, stale func(key, value []byte) bool) int {
 	var doomed [][]byte
-	for key := range tx.kv.Scan(bucket, nil, nil) {
-		if len(doomed) == limit || !stale(key) {
+	for key, value := range tx.kv.Scan(bucket, nil, nil) {
+		if len(doomed) == limit || !stale(key, value) {
 			break
 		}
 		doomed = append(doomed, key)

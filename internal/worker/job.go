@@ -8,6 +8,7 @@ import (
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/crawler"
+	"github.com/vouchdex/vouchdex/crawler/probe"
 	"github.com/vouchdex/vouchdex/internal/ingest"
 	"github.com/vouchdex/vouchdex/internal/source"
 	"github.com/vouchdex/vouchdex/internal/store"
@@ -23,6 +24,9 @@ const (
 // do does a job's outside work, and returns the update that finishes it.
 func (w *Worker) do(ctx context.Context, lease store.Lease) func(*store.Tx) error {
 	job := lease.Job
+	if job.Host == probeHost {
+		return w.doRound(ctx, lease)
+	}
 	if job.Target == "" {
 		failure := guarded(func() error { return w.Sources.Sync(ctx, lease) })
 		if failure != nil && ctx.Err() == nil {
@@ -45,7 +49,7 @@ func (w *Worker) do(ctx context.Context, lease store.Lease) func(*store.Tx) erro
 	if result == nil {
 		return func(tx *store.Tx) error { return tx.Finish(lease, 0, 0) }
 	}
-	return w.finishVisit(lease, *result)
+	return w.finishVisit(ctx, lease, *result)
 }
 
 var failed = catalog.Rule{Code: "visit_failed", Severity: catalog.SeverityError, Fix: "Report this to the registry's operator, whose log has the details."}
@@ -76,7 +80,7 @@ func (w *Worker) visit(ctx context.Context, job store.Job) (*crawler.Result, err
 			return nil, err
 		}
 	}
-	credential, remotesMayBePrivate, err := w.Sources.Access(job.Source)
+	credential, err := w.Sources.Credential(job.Source)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +88,7 @@ func (w *Worker) visit(ctx context.Context, job store.Job) (*crawler.Result, err
 		credential = nil // it was added to the settings since, and what it shows belongs in other entries
 	}
 	if job.Upstream != "" {
-		return new(w.Crawler.VisitMirrored(ctx, crawler.Upstream{URL: job.Upstream, Credential: credential, AllowPrivate: remotesMayBePrivate}, mirrored)), nil
+		return new(w.Crawler.VisitMirrored(ctx, crawler.Upstream{URL: job.Upstream, Credential: credential, AllowPrivate: w.Sources.AllowsPrivate(job.Source)}, mirrored)), nil
 	}
 	target, err := crawler.ParseTarget(job.Target)
 	if err != nil {
@@ -96,14 +100,17 @@ func (w *Worker) visit(ctx context.Context, job store.Job) (*crawler.Result, err
 	})), nil
 }
 
-func (w *Worker) finishVisit(lease store.Lease, result crawler.Result) func(*store.Tx) error {
+func (w *Worker) finishVisit(ctx context.Context, lease store.Lease, result crawler.Result) func(*store.Tx) error {
 	job, found := lease.Job, len(result.Observations) > 0
 	if job.Claim.Standing && job.Source == "" && !found && len(result.Findings) > 0 {
 		w.Log.Warn("a seed gave no entry", "seed", job.Target, "cause", result.Findings[0].Message)
 	}
 	var rest time.Duration
+	var probes map[probe.Target]catalog.Probe
 	if job.Lane == store.RecrawlLane {
 		rest = restTime
+	} else {
+		probes = w.probeNow(ctx, result.Observations)
 	}
 	visit := ingest.NewVisit(job, result, w.Rules)
 	return func(tx *store.Tx) error {
@@ -117,6 +124,7 @@ func (w *Worker) finishVisit(lease store.Lease, result crawler.Result) func(*sto
 				submission.Status = catalog.SubmissionFailed
 			}
 			tx.PutSubmission(submission)
+			w.storeFirstProbes(tx, listed, probes)
 		} else if job.Source != "" && job.Entry == "" {
 			source.Visited(tx, job.Source, found, findings)
 		}

@@ -14,7 +14,7 @@ const (
 	// rowsPerUpdate keeps a task from holding the writer's lock for long.
 	rowsPerUpdate = 2000
 	// keptChanges is how far behind an index may be and still follow the log.
-	keptChanges = 200_000
+	keptChanges = 6 * time.Hour
 	// keptSubmissions is how long a submitter can come back for the result.
 	keptSubmissions = 7 * 24 * time.Hour
 )
@@ -42,16 +42,30 @@ func (w *Worker) QueueDue(ctx context.Context) error {
 
 // EachEntry calls fn for every entry, in a series of updates.
 func (w *Worker) EachEntry(ctx context.Context, fn func(*store.Tx, catalog.ID)) error {
-	return w.sweep(ctx, func(tx *store.Tx, after []byte, limit int) []byte {
-		ids := tx.IDs(catalog.ID(after), limit)
+	return w.eachPage(ctx, func(ids []catalog.ID) error { return w.updateEach(ctx, ids, fn) })
+}
+
+func (w *Worker) updateEach(ctx context.Context, ids []catalog.ID, fn func(*store.Tx, catalog.ID)) error {
+	return w.Store.Update(ctx, func(tx *store.Tx) error {
 		for _, id := range ids {
 			fn(tx, id)
 		}
-		if len(ids) < limit {
-			return nil
-		}
-		return []byte(ids[limit-1])
+		return nil
 	})
+}
+
+// eachPage passes fn the ids of all entries, a page at a time.
+func (w *Worker) eachPage(ctx context.Context, fn func([]catalog.ID) error) error {
+	for after := catalog.ID(""); ; {
+		var ids []catalog.ID
+		if err := w.Store.View(ctx, func(tx *store.Tx) error { ids = tx.IDs(after, rowsPerUpdate); return nil }); err != nil || len(ids) == 0 {
+			return err
+		}
+		after = ids[len(ids)-1]
+		if err := fn(ids); err != nil {
+			return err
+		}
+	}
 }
 
 // sweep repeats an update from where the last one ended, until one reaches the end.
@@ -70,10 +84,27 @@ func (w *Worker) Idle(ctx context.Context) (idle bool, err error) {
 	return idle, err
 }
 
+// Drain returns once every job that is due has been done.
+func (w *Worker) Drain(ctx context.Context) error {
+	// An update wakes the worker, which may not have noticed that the clock moved.
+	err := w.Store.Update(ctx, func(*store.Tx) error { return nil })
+	for idle := false; err == nil; {
+		committed := w.Store.Committed()
+		if idle, err = w.Idle(ctx); idle {
+			break
+		}
+		select {
+		case <-committed:
+		case <-ctx.Done():
+		}
+	}
+	return err
+}
+
 // Tidy deletes the rows that have served their time.
 func (w *Worker) Tidy(ctx context.Context) error {
 	return errors.Join(
-		w.inBatches(ctx, func(tx *store.Tx) int { return tx.TrimChanges(keptChanges, rowsPerUpdate) }),
+		w.inBatches(ctx, func(tx *store.Tx) int { return tx.TrimChanges(tx.Now().Add(-keptChanges), rowsPerUpdate) }),
 		w.inBatches(ctx, func(tx *store.Tx) int { return tx.TrimSubmissions(tx.Now().Add(-keptSubmissions), rowsPerUpdate) }),
 		w.sweep(ctx, (*store.Tx).TrimLeases),
 		w.sweep(ctx, (*store.Tx).TrimMarks),

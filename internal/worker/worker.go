@@ -12,6 +12,7 @@ import (
 	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/internal/ingest"
 	"github.com/vouchdex/vouchdex/internal/source"
+	"github.com/vouchdex/vouchdex/internal/standing"
 	"github.com/vouchdex/vouchdex/internal/store"
 )
 
@@ -35,6 +36,8 @@ type Worker struct {
 	// Submissions still run, so that their senders learn why.
 	Offline bool
 	Rules   ingest.Rules
+	Probes  Probes
+	Scorer  standing.Scorer
 	Log     *slog.Logger
 }
 

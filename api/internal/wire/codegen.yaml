@@ -6,6 +6,7 @@ generate:
   strict-server: true
 additional-imports:
   - package: github.com/vouchdex/vouchdex/catalog
+  - package: github.com/vouchdex/vouchdex/reputation
 output-options:
   name-normalizer: ToCamelCaseWithInitialisms
   prefer-skip-optional-pointer: true

@@ -16,7 +16,11 @@ import (
 	"github.com/oapi-codegen/runtime"
 	openapi_types "github.com/oapi-codegen/runtime/types"
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/reputation"
 )
+
+// Acknowledgement defines model for Acknowledgement.
+type Acknowledgement = catalog.Acknowledgement
 
 // Authentication defines model for Authentication.
 type Authentication = catalog.Authentication
@@ -35,6 +39,9 @@ type Endpoints = []catalog.Endpoint
 
 // Entry defines model for Entry.
 type Entry = catalog.Entry
+
+// Estimate defines model for Estimate.
+type Estimate = catalog.Estimate
 
 // Findings defines model for Findings.
 type Findings = []catalog.Finding
@@ -65,6 +72,9 @@ type KeyIdentity = catalog.KeyIdentity
 // Level How much is known of a publisher, rising.
 type Level = catalog.Level
 
+// LogPage defines model for LogPage.
+type LogPage = catalog.LogPage
+
 // Package A way to run an MCP server locally.
 type Package = catalog.Package
 
@@ -77,8 +87,17 @@ type Problem = catalog.Problem
 // Protocol defines model for Protocol.
 type Protocol = catalog.Protocol
 
+// Rating defines model for Rating.
+type Rating = catalog.Rating
+
 // Reputation defines model for Reputation.
 type Reputation = catalog.Reputation
+
+// ReputationDetail defines model for ReputationDetail.
+type ReputationDetail = reputation.Published
+
+// Resolution defines model for Resolution.
+type Resolution = catalog.Resolution
 
 // Result A short entry. Long text is cut, and lists stop at 20 items.
 type Result = catalog.Result
@@ -97,6 +116,9 @@ type Skill = catalog.Skill
 
 // SourceList defines model for SourceList.
 type SourceList = catalog.SourceList
+
+// State The latest probe's verdict. `auth` counts as up.
+type State = catalog.State
 
 // Strings defines model for Strings.
 type Strings = []string
@@ -127,6 +149,9 @@ type SubmissionRequest struct {
 	// Visibility Who sees a listing. A new one is visible to all; one that exists stays as it is.
 	Visibility Visibility `json:"visibility,omitempty"`
 }
+
+// Task defines model for Task.
+type Task = catalog.Task
 
 // Visibility Who sees a listing. A new one is visible to all; one that exists stays as it is.
 type Visibility = catalog.Visibility
@@ -263,6 +288,15 @@ type ImportFilesParams struct {
 	Progress bool `form:"progress,omitempty" json:"progress,omitempty"`
 }
 
+// ListLogEntriesParams defines parameters for ListLogEntries.
+type ListLogEntriesParams struct {
+	// Agent Only this agent's history.
+	Agent ID `form:"agent,omitempty" json:"agent,omitempty"`
+
+	// Cursor The `next_cursor` of the previous page of the same request.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
 // SearchParams defines parameters for Search.
 type SearchParams struct {
 	// Q Any text, up to 16 KiB; no character has a special meaning. Without it this is a listing.
@@ -309,6 +343,9 @@ type GetSubmissionParams struct {
 // ImportFilesMultipartRequestBody defines body for ImportFiles for multipart/form-data ContentType.
 type ImportFilesMultipartRequestBody ImportFilesMultipartBody
 
+// ResolveJSONRequestBody defines body for Resolve for application/json ContentType.
+type ResolveJSONRequestBody = Task
+
 // SubmitJSONRequestBody defines body for Submit for application/json ContentType.
 type SubmitJSONRequestBody = SubmissionRequest
 
@@ -341,6 +378,9 @@ type ServerInterface interface {
 	// GetAgentIdentity Read what was proved of an entry
 	// (GET /v1/agents/{id}/identity)
 	GetAgentIdentity(c *gin.Context, id AgentID, params GetAgentIdentityParams)
+	// GetAgentReputation Read an agent's reputation, with its reasons
+	// (GET /v1/agents/{id}/reputation)
+	GetAgentReputation(c *gin.Context, id AgentID)
 	// ListRevisions Read an entry's history, newest first
 	// (GET /v1/agents/{id}/revisions)
 	ListRevisions(c *gin.Context, id AgentID, params ListRevisionsParams)
@@ -353,6 +393,15 @@ type ServerInterface interface {
 	// ImportFiles Import files of descriptors
 	// (POST /v1/imports)
 	ImportFiles(c *gin.Context, params ImportFilesParams)
+	// ListLogEntries Read what the Merkle log's leaves stand for
+	// (GET /v1/log)
+	ListLogEntries(c *gin.Context, params ListLogEntriesParams)
+	// Report Send a signed outcome report or retraction
+	// (POST /v1/reports)
+	Report(c *gin.Context)
+	// Resolve Pick the agents for a task
+	// (POST /v1/resolve)
+	Resolve(c *gin.Context)
 	// Search Search by task, skill or name
 	// (GET /v1/search)
 	Search(c *gin.Context, params SearchParams)
@@ -663,6 +712,31 @@ func (siw *ServerInterfaceWrapper) GetAgentIdentity(c *gin.Context) {
 	siw.Handler.GetAgentIdentity(c, id, params)
 }
 
+// GetAgentReputation operation middleware
+func (siw *ServerInterfaceWrapper) GetAgentReputation(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "id" -------------
+	var id AgentID
+
+	err = runtime.BindStyledParameterWithOptions("simple", "id", c.Param("id"), &id, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: true})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter id: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetAgentReputation(c, id)
+}
+
 // ListRevisions operation middleware
 func (siw *ServerInterfaceWrapper) ListRevisions(c *gin.Context) {
 
@@ -824,6 +898,67 @@ func (siw *ServerInterfaceWrapper) ImportFiles(c *gin.Context) {
 	}
 
 	siw.Handler.ImportFiles(c, params)
+}
+
+// ListLogEntries operation middleware
+func (siw *ServerInterfaceWrapper) ListLogEntries(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ListLogEntriesParams
+
+	// ------------- Optional query parameter "agent" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "agent", c.Request.URL.Query(), &params.Agent, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter agent: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "cursor" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.ListLogEntries(c, params)
+}
+
+// Report operation middleware
+func (siw *ServerInterfaceWrapper) Report(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.Report(c)
+}
+
+// Resolve operation middleware
+func (siw *ServerInterfaceWrapper) Resolve(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.Resolve(c)
 }
 
 // Search operation middleware
@@ -1063,6 +1198,10 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.GET(options.BaseURL+"/v1/agents/:id/identity", wrapper.GetAgentIdentity)
 	router.GET(options.BaseURL+"/v1/identity", wrapper.LookUpIdentity)
 	router.GET(options.BaseURL+"/.well-known/jwks.json", wrapper.GetKeySet)
+	router.POST(options.BaseURL+"/v1/resolve", wrapper.Resolve)
+	router.GET(options.BaseURL+"/v1/agents/:id/reputation", wrapper.GetAgentReputation)
+	router.POST(options.BaseURL+"/v1/reports", wrapper.Report)
+	router.GET(options.BaseURL+"/v1/log", wrapper.ListLogEntries)
 	router.POST(options.BaseURL+"/v1/submissions", wrapper.Submit)
 	router.GET(options.BaseURL+"/v1/submissions/:id", wrapper.GetSubmission)
 	router.POST(options.BaseURL+"/v1/imports", wrapper.ImportFiles)
@@ -1428,6 +1567,45 @@ func (response GetAgentIdentitydefaultApplicationProblemPlusJSONResponse) VisitG
 	return err
 }
 
+type GetAgentReputationRequestObject struct {
+	ID AgentID `json:"id"`
+}
+
+type GetAgentReputationResponseObject interface {
+	VisitGetAgentReputationResponse(w http.ResponseWriter) error
+}
+
+type GetAgentReputation200JSONResponse ReputationDetail
+
+func (response GetAgentReputation200JSONResponse) VisitGetAgentReputationResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetAgentReputationdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetAgentReputationdefaultApplicationProblemPlusJSONResponse) VisitGetAgentReputationResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type ListRevisionsRequestObject struct {
 	ID     AgentID `json:"id"`
 	Params ListRevisionsParams
@@ -1638,6 +1816,137 @@ type ImportFilesdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ImportFilesdefaultApplicationProblemPlusJSONResponse) VisitImportFilesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListLogEntriesRequestObject struct {
+	Params ListLogEntriesParams
+}
+
+type ListLogEntriesResponseObject interface {
+	VisitListLogEntriesResponse(w http.ResponseWriter) error
+}
+
+type ListLogEntries200JSONResponse LogPage
+
+func (response ListLogEntries200JSONResponse) VisitListLogEntriesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ListLogEntriesdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ListLogEntriesdefaultApplicationProblemPlusJSONResponse) VisitListLogEntriesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ReportRequestObject struct {
+	Body io.Reader
+}
+
+type ReportResponseObject interface {
+	VisitReportResponse(w http.ResponseWriter) error
+}
+
+type Report200JSONResponse Acknowledgement
+
+func (response Report200JSONResponse) VisitReportResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type Report201JSONResponse Acknowledgement
+
+func (response Report201JSONResponse) VisitReportResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(201)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ReportdefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ReportdefaultApplicationProblemPlusJSONResponse) VisitReportResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResolveRequestObject struct {
+	Body *ResolveJSONRequestBody
+}
+
+type ResolveResponseObject interface {
+	VisitResolveResponse(w http.ResponseWriter) error
+}
+
+type Resolve200JSONResponse Resolution
+
+func (response Resolve200JSONResponse) VisitResolveResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type ResolvedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response ResolvedefaultApplicationProblemPlusJSONResponse) VisitResolveResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -1882,6 +2191,9 @@ type StrictServerInterface interface {
 	// GetAgentIdentity Read what was proved of an entry
 	// (GET /v1/agents/{id}/identity)
 	GetAgentIdentity(ctx context.Context, request GetAgentIdentityRequestObject) (GetAgentIdentityResponseObject, error)
+	// GetAgentReputation Read an agent's reputation, with its reasons
+	// (GET /v1/agents/{id}/reputation)
+	GetAgentReputation(ctx context.Context, request GetAgentReputationRequestObject) (GetAgentReputationResponseObject, error)
 	// ListRevisions Read an entry's history, newest first
 	// (GET /v1/agents/{id}/revisions)
 	ListRevisions(ctx context.Context, request ListRevisionsRequestObject) (ListRevisionsResponseObject, error)
@@ -1894,6 +2206,15 @@ type StrictServerInterface interface {
 	// ImportFiles Import files of descriptors
 	// (POST /v1/imports)
 	ImportFiles(ctx context.Context, request ImportFilesRequestObject) (ImportFilesResponseObject, error)
+	// ListLogEntries Read what the Merkle log's leaves stand for
+	// (GET /v1/log)
+	ListLogEntries(ctx context.Context, request ListLogEntriesRequestObject) (ListLogEntriesResponseObject, error)
+	// Report Send a signed outcome report or retraction
+	// (POST /v1/reports)
+	Report(ctx context.Context, request ReportRequestObject) (ReportResponseObject, error)
+	// Resolve Pick the agents for a task
+	// (POST /v1/resolve)
+	Resolve(ctx context.Context, request ResolveRequestObject) (ResolveResponseObject, error)
 	// Search Search by task, skill or name
 	// (GET /v1/search)
 	Search(ctx context.Context, request SearchRequestObject) (SearchResponseObject, error)
@@ -2200,6 +2521,32 @@ func (sh *strictHandler) GetAgentIdentity(ctx *gin.Context, id AgentID, params G
 	}
 }
 
+// GetAgentReputation operation middleware
+func (sh *strictHandler) GetAgentReputation(ctx *gin.Context, id AgentID) {
+	var request GetAgentReputationRequestObject
+
+	request.ID = id
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetAgentReputation(ctx, request.(GetAgentReputationRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetAgentReputation")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetAgentReputationResponseObject); ok {
+		if err := validResponse.VisitGetAgentReputationResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // ListRevisions operation middleware
 func (sh *strictHandler) ListRevisions(ctx *gin.Context, id AgentID, params ListRevisionsParams) {
 	var request ListRevisionsRequestObject
@@ -2305,6 +2652,100 @@ func (sh *strictHandler) ImportFiles(ctx *gin.Context, params ImportFilesParams)
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(ImportFilesResponseObject); ok {
 		if err := validResponse.VisitImportFilesResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// ListLogEntries operation middleware
+func (sh *strictHandler) ListLogEntries(ctx *gin.Context, params ListLogEntriesParams) {
+	var request ListLogEntriesRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.ListLogEntries(ctx, request.(ListLogEntriesRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "ListLogEntries")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ListLogEntriesResponseObject); ok {
+		if err := validResponse.VisitListLogEntriesResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// Report operation middleware
+func (sh *strictHandler) Report(ctx *gin.Context) {
+	var request ReportRequestObject
+
+	request.Body = ctx.Request.Body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.Report(ctx, request.(ReportRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "Report")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ReportResponseObject); ok {
+		if err := validResponse.VisitReportResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// Resolve operation middleware
+func (sh *strictHandler) Resolve(ctx *gin.Context) {
+	var request ResolveRequestObject
+
+	var body ResolveJSONRequestBody
+	var err error
+	// A request validator built on kin-openapi's openapi3filter with
+	// KeepValidatedValue leaves the value it validated on the body. Bind
+	// that value, matching member names exactly, so the handler receives
+	// what was validated instead of a second, case-insensitive decode.
+	if vb, ok := ctx.Request.Body.(interface{ ValidatedValue() any }); !ok || runtime.BindJSONValue(vb.ValidatedValue(), &body) != nil {
+		err = ctx.ShouldBindJSON(&body)
+	} else if binding.Validator != nil {
+		// ShouldBindJSON runs the struct validator after decoding; keep that.
+		err = binding.Validator.ValidateStruct(&body)
+	}
+	if err != nil {
+		sh.options.RequestErrorHandlerFunc(ctx, err)
+		return
+	}
+	request.Body = &body
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.Resolve(ctx, request.(ResolveRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "Resolve")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(ResolveResponseObject); ok {
+		if err := validResponse.VisitResolveResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

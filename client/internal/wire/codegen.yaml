@@ -5,6 +5,7 @@ generate:
   client: true
 additional-imports:
   - package: github.com/vouchdex/vouchdex/catalog
+  - package: github.com/vouchdex/vouchdex/reputation
 output-options:
   name-normalizer: ToCamelCaseWithInitialisms
   prefer-skip-optional-pointer: true

@@ -14,7 +14,11 @@ import (
 	"github.com/oapi-codegen/runtime"
 	openapi_types "github.com/oapi-codegen/runtime/types"
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/reputation"
 )
+
+// Acknowledgement defines model for Acknowledgement.
+type Acknowledgement = catalog.Acknowledgement
 
 // Authentication defines model for Authentication.
 type Authentication = catalog.Authentication
@@ -33,6 +37,9 @@ type Endpoints = []catalog.Endpoint
 
 // Entry defines model for Entry.
 type Entry = catalog.Entry
+
+// Estimate defines model for Estimate.
+type Estimate = catalog.Estimate
 
 // Findings defines model for Findings.
 type Findings = []catalog.Finding
@@ -63,6 +70,9 @@ type KeyIdentity = catalog.KeyIdentity
 // Level How much is known of a publisher, rising.
 type Level = catalog.Level
 
+// LogPage defines model for LogPage.
+type LogPage = catalog.LogPage
+
 // Package A way to run an MCP server locally.
 type Package = catalog.Package
 
@@ -75,8 +85,17 @@ type Problem = catalog.Problem
 // Protocol defines model for Protocol.
 type Protocol = catalog.Protocol
 
+// Rating defines model for Rating.
+type Rating = catalog.Rating
+
 // Reputation defines model for Reputation.
 type Reputation = catalog.Reputation
+
+// ReputationDetail defines model for ReputationDetail.
+type ReputationDetail = reputation.Published
+
+// Resolution defines model for Resolution.
+type Resolution = catalog.Resolution
 
 // Result A short entry. Long text is cut, and lists stop at 20 items.
 type Result = catalog.Result
@@ -95,6 +114,9 @@ type Skill = catalog.Skill
 
 // SourceList defines model for SourceList.
 type SourceList = catalog.SourceList
+
+// State The latest probe's verdict. `auth` counts as up.
+type State = catalog.State
 
 // Strings defines model for Strings.
 type Strings = []string
@@ -125,6 +147,9 @@ type SubmissionRequest struct {
 	// Visibility Who sees a listing. A new one is visible to all; one that exists stays as it is.
 	Visibility Visibility `json:"visibility,omitempty"`
 }
+
+// Task defines model for Task.
+type Task = catalog.Task
 
 // Visibility Who sees a listing. A new one is visible to all; one that exists stays as it is.
 type Visibility = catalog.Visibility
@@ -261,6 +286,15 @@ type ImportFilesParams struct {
 	Progress bool `form:"progress,omitempty" json:"progress,omitempty"`
 }
 
+// ListLogEntriesParams defines parameters for ListLogEntries.
+type ListLogEntriesParams struct {
+	// Agent Only this agent's history.
+	Agent ID `form:"agent,omitempty" json:"agent,omitempty"`
+
+	// Cursor The `next_cursor` of the previous page of the same request.
+	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+}
+
 // SearchParams defines parameters for Search.
 type SearchParams struct {
 	// Q Any text, up to 16 KiB; no character has a special meaning. Without it this is a listing.
@@ -306,6 +340,9 @@ type GetSubmissionParams struct {
 
 // ImportFilesMultipartRequestBody defines body for ImportFiles for multipart/form-data ContentType.
 type ImportFilesMultipartRequestBody ImportFilesMultipartBody
+
+// ResolveJSONRequestBody defines body for Resolve for application/json ContentType.
+type ResolveJSONRequestBody = Task
 
 // SubmitJSONRequestBody defines body for Submit for application/json ContentType.
 type SubmitJSONRequestBody = SubmissionRequest
@@ -428,6 +465,11 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/agents/{id}/identity (the `GetAgentIdentity` operationId).
 	GetAgentIdentity(ctx context.Context, id AgentID, params *GetAgentIdentityParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetAgentReputation Read an agent's reputation, with its reasons
+	//
+	// Corresponds with GET /v1/agents/{id}/reputation (the `GetAgentReputation` operationId).
+	GetAgentReputation(ctx context.Context, id AgentID, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// ListRevisions Read an entry's history, newest first
 	//
 	// Corresponds with GET /v1/agents/{id}/revisions (the `ListRevisions` operationId).
@@ -454,9 +496,43 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/imports (the `ImportFiles` operationId).
 	ImportFilesWithBody(ctx context.Context, params *ImportFilesParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// ListLogEntries Read what the Merkle log's leaves stand for
+	//
+	// A page has up to 1,000 entries. The log itself is at `/log/checkpoint` and `/log/tile/…` (C2SP tlog-tiles), with its verifier key at `/log/key`. In a private catalog all of these are for an admin.
+	//
+	// Corresponds with GET /v1/log (the `ListLogEntries` operationId).
+	ListLogEntries(ctx context.Context, params *ListLogEntriesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReportWithBody Send a signed outcome report or retraction
+	//
+	// It is acknowledged once it is durable. A refusal is a 4xx whose `code` names the cause; 424 means that the reporter's DID document could not be reached.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/reports (the `Report` operationId).
+	ReportWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResolveWithBody Pick the agents for a task
+	//
+	// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+	ResolveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// Resolve Pick the agents for a task
+	//
+	// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+	Resolve(ctx context.Context, body ResolveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// Search Search by task, skill or name
 	//
-	// Results come best first. `total` may stop counting at 1,000 unless facets are asked for.
+	// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
 	//
 	// Corresponds with GET /v1/search (the `Search` operationId).
 	Search(ctx context.Context, params *SearchParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -625,6 +701,21 @@ func (c *Client) GetAgentIdentity(ctx context.Context, id AgentID, params *GetAg
 	return c.Client.Do(req)
 }
 
+// GetAgentReputation Read an agent's reputation, with its reasons
+//
+// Corresponds with GET /v1/agents/{id}/reputation (the `GetAgentReputation` operationId).
+func (c *Client) GetAgentReputation(ctx context.Context, id AgentID, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetAgentReputationRequest(c.Server, id)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // ListRevisions Read an entry's history, newest first
 //
 // Corresponds with GET /v1/agents/{id}/revisions (the `ListRevisions` operationId).
@@ -691,9 +782,83 @@ func (c *Client) ImportFilesWithBody(ctx context.Context, params *ImportFilesPar
 	return c.Client.Do(req)
 }
 
+// ListLogEntries Read what the Merkle log's leaves stand for
+//
+// A page has up to 1,000 entries. The log itself is at `/log/checkpoint` and `/log/tile/…` (C2SP tlog-tiles), with its verifier key at `/log/key`. In a private catalog all of these are for an admin.
+//
+// Corresponds with GET /v1/log (the `ListLogEntries` operationId).
+func (c *Client) ListLogEntries(ctx context.Context, params *ListLogEntriesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewListLogEntriesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReportWithBody Send a signed outcome report or retraction
+//
+// It is acknowledged once it is durable. A refusal is a 4xx whose `code` names the cause; 424 means that the reporter's DID document could not be reached.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/reports (the `Report` operationId).
+func (c *Client) ReportWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReportRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResolveWithBody Pick the agents for a task
+//
+// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+func (c *Client) ResolveWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// Resolve Pick the agents for a task
+//
+// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+func (c *Client) Resolve(ctx context.Context, body ResolveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResolveRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // Search Search by task, skill or name
 //
-// Results come best first. `total` may stop counting at 1,000 unless facets are asked for.
+// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
 //
 // Corresponds with GET /v1/search (the `Search` operationId).
 func (c *Client) Search(ctx context.Context, params *SearchParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1233,6 +1398,40 @@ func NewGetAgentIdentityRequest(server string, id AgentID, params *GetAgentIdent
 	return req, nil
 }
 
+// NewGetAgentReputationRequest constructs an http.Request for the GetAgentReputation method
+func NewGetAgentReputationRequest(server string, id AgentID) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "id", id, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/agents/" + pathParam0 + "/reputation"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewListRevisionsRequest constructs an http.Request for the ListRevisions method
 func NewListRevisionsRequest(server string, id AgentID, params *ListRevisionsParams) (*http.Request, error) {
 	var err error
@@ -1470,6 +1669,133 @@ func NewImportFilesRequestWithBody(server string, params *ImportFilesParams, con
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
 		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewListLogEntriesRequest constructs an http.Request for the ListLogEntries method
+func NewListLogEntriesRequest(server string, params *ListLogEntriesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/log"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "agent", params.Agent, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "cursor", params.Cursor, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewReportRequestWithBody constructs an http.Request for the Report method, with any body, and a specified content type
+func NewReportRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/reports"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewResolveRequest calls the generic Resolve builder with application/json body
+func NewResolveRequest(server string, body ResolveJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewResolveRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewResolveRequestWithBody constructs an http.Request for the Resolve method, with any body, and a specified content type
+func NewResolveRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/resolve"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
 	}
 
 	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
@@ -1913,6 +2239,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/agents/{id}/identity (the `GetAgentIdentity` operationId).
 	GetAgentIdentityWithResponse(ctx context.Context, id AgentID, params *GetAgentIdentityParams, reqEditors ...RequestEditorFn) (*GetAgentIdentityResponse, error)
 
+	// GetAgentReputationWithResponse Read an agent's reputation, with its reasons
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/agents/{id}/reputation (the `GetAgentReputation` operationId).
+	GetAgentReputationWithResponse(ctx context.Context, id AgentID, reqEditors ...RequestEditorFn) (*GetAgentReputationResponse, error)
+
 	// ListRevisionsWithResponse Read an entry's history, newest first
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -1945,9 +2278,45 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/imports (the `ImportFiles` operationId).
 	ImportFilesWithBodyWithResponse(ctx context.Context, params *ImportFilesParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ImportFilesResponse, error)
 
+	// ListLogEntriesWithResponse Read what the Merkle log's leaves stand for
+	//
+	// A page has up to 1,000 entries. The log itself is at `/log/checkpoint` and `/log/tile/…` (C2SP tlog-tiles), with its verifier key at `/log/key`. In a private catalog all of these are for an admin.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/log (the `ListLogEntries` operationId).
+	ListLogEntriesWithResponse(ctx context.Context, params *ListLogEntriesParams, reqEditors ...RequestEditorFn) (*ListLogEntriesResponse, error)
+
+	// ReportWithBodyWithResponse Send a signed outcome report or retraction
+	//
+	// It is acknowledged once it is durable. A refusal is a 4xx whose `code` names the cause; 424 means that the reporter's DID document could not be reached.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/reports (the `Report` operationId).
+	ReportWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReportResponse, error)
+
+	// ResolveWithBodyWithResponse Pick the agents for a task
+	//
+	// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+	ResolveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResolveResponse, error)
+
+	// ResolveWithResponse Pick the agents for a task
+	//
+	// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+	ResolveWithResponse(ctx context.Context, body ResolveJSONRequestBody, reqEditors ...RequestEditorFn) (*ResolveResponse, error)
+
 	// SearchWithResponse Search by task, skill or name
 	//
-	// Results come best first. `total` may stop counting at 1,000 unless facets are asked for.
+	// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -2356,6 +2725,54 @@ func (r GetAgentIdentityResponse) ContentType() string {
 	return ""
 }
 
+type GetAgentReputationResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ReputationDetail
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetAgentReputationResponse) GetJSON200() *ReputationDetail {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetAgentReputationResponse) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetAgentReputationResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetAgentReputationResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetAgentReputationResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetAgentReputationResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type ListRevisionsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -2542,6 +2959,157 @@ func (r ImportFilesResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ImportFilesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ListLogEntriesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *LogPage
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ListLogEntriesResponse) GetJSON200() *LogPage {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ListLogEntriesResponse) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ListLogEntriesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ListLogEntriesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ListLogEntriesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ListLogEntriesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ReportResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Acknowledgement
+	// JSON201 the response for an HTTP 201 `application/json` response
+	JSON201 *Acknowledgement
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReportResponse) GetJSON200() *Acknowledgement {
+	return r.JSON200
+}
+
+// GetJSON201 returns the response for an HTTP 201 `application/json` response
+func (r ReportResponse) GetJSON201() *Acknowledgement {
+	return r.JSON201
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ReportResponse) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ReportResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReportResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReportResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReportResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ResolveResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Resolution
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ResolveResponse) GetJSON200() *Resolution {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r ResolveResponse) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ResolveResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResolveResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResolveResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResolveResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -2896,6 +3464,19 @@ func (c *ClientWithResponses) GetAgentIdentityWithResponse(ctx context.Context, 
 	return ParseGetAgentIdentityResponse(rsp)
 }
 
+// GetAgentReputationWithResponse Read an agent's reputation, with its reasons
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/agents/{id}/reputation (the `GetAgentReputation` operationId).
+func (c *ClientWithResponses) GetAgentReputationWithResponse(ctx context.Context, id AgentID, reqEditors ...RequestEditorFn) (*GetAgentReputationResponse, error) {
+	rsp, err := c.GetAgentReputation(ctx, id, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetAgentReputationResponse(rsp)
+}
+
 // ListRevisionsWithResponse Read an entry's history, newest first
 //
 // Returns a wrapper object for the known response body format(s).
@@ -2952,9 +3533,69 @@ func (c *ClientWithResponses) ImportFilesWithBodyWithResponse(ctx context.Contex
 	return ParseImportFilesResponse(rsp)
 }
 
+// ListLogEntriesWithResponse Read what the Merkle log's leaves stand for
+//
+// A page has up to 1,000 entries. The log itself is at `/log/checkpoint` and `/log/tile/…` (C2SP tlog-tiles), with its verifier key at `/log/key`. In a private catalog all of these are for an admin.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/log (the `ListLogEntries` operationId).
+func (c *ClientWithResponses) ListLogEntriesWithResponse(ctx context.Context, params *ListLogEntriesParams, reqEditors ...RequestEditorFn) (*ListLogEntriesResponse, error) {
+	rsp, err := c.ListLogEntries(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseListLogEntriesResponse(rsp)
+}
+
+// ReportWithBodyWithResponse Send a signed outcome report or retraction
+//
+// It is acknowledged once it is durable. A refusal is a 4xx whose `code` names the cause; 424 means that the reporter's DID document could not be reached.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/reports (the `Report` operationId).
+func (c *ClientWithResponses) ReportWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReportResponse, error) {
+	rsp, err := c.ReportWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReportResponse(rsp)
+}
+
+// ResolveWithBodyWithResponse Pick the agents for a task
+//
+// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+func (c *ClientWithResponses) ResolveWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ResolveResponse, error) {
+	rsp, err := c.ResolveWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResolveResponse(rsp)
+}
+
+// ResolveWithResponse Pick the agents for a task
+//
+// An agent that fits is refused only if it is `broken` or `down`, has an `invalid` or `malformed` signature, breaks a pin, or misses what `require` asks. A task that nothing fits gets no match.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /v1/resolve (the `Resolve` operationId).
+func (c *ClientWithResponses) ResolveWithResponse(ctx context.Context, body ResolveJSONRequestBody, reqEditors ...RequestEditorFn) (*ResolveResponse, error) {
+	rsp, err := c.Resolve(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResolveResponse(rsp)
+}
+
 // SearchWithResponse Search by task, skill or name
 //
-// Results come best first. `total` may stop counting at 1,000 unless facets are asked for.
+// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -3281,6 +3922,39 @@ func ParseGetAgentIdentityResponse(rsp *http.Response) (*GetAgentIdentityRespons
 	return response, nil
 }
 
+// ParseGetAgentReputationResponse parses an HTTP response from a GetAgentReputationWithResponse call
+func ParseGetAgentReputationResponse(rsp *http.Response) (*GetAgentReputationResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetAgentReputationResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ReputationDetail
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseListRevisionsResponse parses an HTTP response from a ListRevisionsWithResponse call
 func ParseListRevisionsResponse(rsp *http.Response) (*ListRevisionsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -3413,6 +4087,112 @@ func ParseImportFilesResponse(rsp *http.Response) (*ImportFilesResponse, error) 
 
 	case rsp.StatusCode == 200:
 		// Content-type (application/x-ndjson) unsupported
+
+	}
+
+	return response, nil
+}
+
+// ParseListLogEntriesResponse parses an HTTP response from a ListLogEntriesWithResponse call
+func ParseListLogEntriesResponse(rsp *http.Response) (*ListLogEntriesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ListLogEntriesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest LogPage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseReportResponse parses an HTTP response from a ReportWithResponse call
+func ParseReportResponse(rsp *http.Response) (*ReportResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReportResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Acknowledgement
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 201:
+		var dest Acknowledgement
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON201 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseResolveResponse parses an HTTP response from a ResolveWithResponse call
+func ParseResolveResponse(rsp *http.Response) (*ResolveResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResolveResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Resolution
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
 
 	}
 
