@@ -18,7 +18,7 @@ import (
 // maxURL is the length that browsers and proxies have long agreed to carry.
 const maxURL = 2048
 
-var defaultPorts = map[string]uint64{"http": 80, "https": 443}
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
 
 // NormalizeURL returns the one spelling of an HTTP or HTTPS URL: scheme and
 // host in lower-case ASCII, and no default port, dot segment or fragment.
@@ -42,11 +42,11 @@ func NormalizeURL(raw string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	port, err := strconv.ParseUint(cmp.Or(u.Port(), strconv.FormatUint(defaultPort, 10)), 10, 16)
+	port, err := strconv.ParseUint(cmp.Or(u.Port(), defaultPort), 10, 16)
 	if err != nil {
 		return "", fmt.Errorf("%s is not a port", u.Port())
 	}
-	u.Host = strings.TrimSuffix(net.JoinHostPort(host, strconv.FormatUint(port, 10)), fmt.Sprint(":", defaultPort))
+	u.Host = strings.TrimSuffix(net.JoinHostPort(host, strconv.FormatUint(port, 10)), ":"+defaultPort)
 	u.Path = cmp.Or(u.Path, "/")
 	u.Fragment, u.ForceQuery = "", false
 	return u.ResolveReference(u).String(), nil
@@ -58,15 +58,28 @@ var hostNames = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna
 // NormalizeHost returns an IP address in its usual form, or a host name in
 // lower-case ASCII without a final dot.
 func NormalizeHost(host string) (string, error) {
+	if isPlainName(host) {
+		return host, nil
+	}
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return addr.String(), nil
 	}
 	ascii, err := hostNames.ToASCII(strings.TrimSuffix(host, "."))
-	if err != nil || !utf8.ValidString(host) || strings.HasSuffix(ascii, ".") || strings.Trim(ascii, "abcdefghijklmnopqrstuvwxyz0123456789.-_") != "" {
+	if err != nil || !utf8.ValidString(host) || strings.HasSuffix(ascii, ".") || strings.Trim(ascii, hostCharacters) != "" {
 		return "", fmt.Errorf("%q is not a host name", host)
 	}
 	return ascii, nil
 }
+
+// isPlainName reports whether a host is short labels of lower-case ASCII that
+// IDNA would leave alone. Nearly all are, and a crawl normalises each many times.
+func isPlainName(host string) bool {
+	const maxLabel = 63
+	return len(host) <= maxLabel && host != "" && strings.Trim(host, hostCharacters) == "" && strings.Trim(host, ".") == host &&
+		!strings.Contains(host, "..") && !strings.Contains(host, "xn--")
+}
+
+const hostCharacters = "abcdefghijklmnopqrstuvwxyz0123456789.-_"
 
 // Host returns the normalised host of a URL, without its port, or "" when it
 // has none.

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // maxTerms bounds the work of a query. A task of several paragraphs has fewer.
@@ -14,6 +15,9 @@ type term struct {
 	rarity uint32
 }
 
+// askingWords are the stems with which people ask, and that say nothing of the task.
+var askingWords = strings.Fields("pleas thank hi hello can will may might must want need like also just")
+
 // queryTerms returns the distinct terms of a query. Stop words count only when
 // there is nothing else, so that an agent called "Who" can be found.
 func queryTerms(text string) []string {
@@ -22,8 +26,10 @@ func queryTerms(text string) []string {
 	var terms, stopWords []string
 	for _, t := range a.analyze(make([]token, 0, 32), text) {
 		switch {
-		case t.kind == stopWord && !slices.Contains(stopWords, t.term):
-			stopWords = append(stopWords, t.term)
+		case t.kind == stopWord || slices.Contains(askingWords, t.term):
+			if !slices.Contains(stopWords, t.term) {
+				stopWords = append(stopWords, t.term)
+			}
 		case (t.kind == plain || t.kind == joined) && len(terms) < maxTerms && !slices.Contains(terms, t.term):
 			terms = append(terms, t.term)
 		}
@@ -36,13 +42,16 @@ func queryTerms(text string) []string {
 
 func (v *view) lookUp(text string) ([]term, error) {
 	words, typical := queryTerms(text), v.typical()
-	terms := make([]term, len(words))
-	for i, word := range words {
+	terms := make([]term, 0, len(words))
+	for _, word := range words {
 		p, err := v.postingsOf(word, typical)
 		if err != nil {
 			return nil, err
 		}
-		terms[i] = term{p, rarity(p.holders, v.count)}
+		// A word that nothing holds suggests a task that nobody can do. An amount does not.
+		if p.holders > 0 || strings.Trim(word, "0123456789") != "" {
+			terms = append(terms, term{p, rarity(p.holders, v.count)})
+		}
 	}
 	return terms, nil
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -58,6 +59,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	return c.serve(ctx, world{network: fetch.Options{Offline: c.Offline}, now: time.Now})
 }
 
+// gcPercent trades some memory for a tenth of the processor in a crawl or an import.
+const gcPercent = 150
+
 // A world is what a registry finds around it: the real one, or the demo's.
 type world struct {
 	network fetch.Options
@@ -72,6 +76,9 @@ type world struct {
 func (c *serveCommand) serve(ctx context.Context, w world) (err error) {
 	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
 	slog.SetDefault(log) // Bleve writes to the standard logger
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	options := node.Options{Network: w.network, Public: c.Access == "public", Log: log}
 	if options.Settings, err = config.Load(c.Config); err != nil {
 		return err

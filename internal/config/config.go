@@ -67,7 +67,7 @@ type Submitter struct {
 // Default returns the settings of a registry that has no file.
 func Default() Settings {
 	return Settings{
-		Crawl:  Crawl{Schedule: schedule.MustParse("@every 1m"), MinInterval: time.Hour, MaxInterval: 24 * time.Hour, Hosts: 512},
+		Crawl:  Crawl{Schedule: schedule.MustParse("@every 1m"), MinInterval: time.Hour, MaxInterval: 24 * time.Hour, Hosts: 1024},
 		Probes: worker.Probes{Interval: 15 * time.Minute},
 		// The largest real host has some 1,300 endpoints.
 		Limits: Limits{EntriesPerDomain: 2000, EntriesPerClient: 5000},

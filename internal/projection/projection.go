@@ -20,17 +20,19 @@ const (
 	batchEntries = 5000
 	batchSkills  = 50_000
 
-	// pollInterval is how soon a failed batch is tried again.
-	pollInterval = time.Second
+	// pollInterval is how soon a write shows that nobody is waiting for. Taking
+	// each at once would have Bleve merging tiny segments all through a crawl.
+	pollInterval = 400 * time.Millisecond
 	// checkpointInterval bounds what a start after a crash has to replay.
 	checkpointInterval = 2 * time.Second
 )
 
 // A Follower applies the change log to an index.
 type Follower struct {
-	store *store.Store
-	index *index.Index
-	log   *slog.Logger
+	store   *store.Store
+	index   *index.Index
+	log     *slog.Logger
+	hurried chan struct{}
 
 	// These belong to Run.
 	applied      store.Cursor
@@ -46,7 +48,7 @@ type Follower struct {
 
 // New returns a follower, which does nothing until it is run.
 func New(s *store.Store, ix *index.Index, log *slog.Logger) *Follower {
-	return &Follower{store: s, index: ix, log: log, applied: store.Cursor(ix.Cursor()), advanced: make(chan struct{})}
+	return &Follower{store: s, index: ix, log: log, hurried: make(chan struct{}, 1), applied: store.Cursor(ix.Cursor()), advanced: make(chan struct{})}
 }
 
 // Run follows the log until ctx ends.
@@ -55,17 +57,15 @@ func (f *Follower) Run(ctx context.Context) {
 	defer poll.Stop()
 	defer checkpoint.Stop()
 	for ctx.Err() == nil {
-		committed := f.store.Committed()
 		caughtUp, err := f.step(ctx)
 		if err != nil && ctx.Err() == nil {
 			f.log.Error("updating the search index", "error", err)
 		}
-		f.publish(caughtUp, err)
-		if !caughtUp && err == nil {
-			committed = closed
+		if f.publish(caughtUp, err); !caughtUp && err == nil {
+			f.hurry()
 		}
 		select {
-		case <-committed:
+		case <-f.hurried:
 		case <-poll.C:
 		case <-checkpoint.C:
 			if err := f.checkpoint(); err != nil {
@@ -76,7 +76,13 @@ func (f *Follower) Run(ctx context.Context) {
 	}
 }
 
-var closed = func() chan struct{} { c := make(chan struct{}); close(c); return c }()
+// hurry has the next step taken at once.
+func (f *Follower) hurry() {
+	select {
+	case f.hurried <- struct{}{}:
+	default:
+	}
+}
 
 func (f *Follower) publish(caughtUp bool, failure error) {
 	f.mu.Lock()
@@ -110,6 +116,7 @@ func (f *Follower) Sync(ctx context.Context) error {
 		if waited && failure != nil {
 			return failure
 		}
+		f.hurry()
 		select {
 		case <-advanced:
 		case <-ctx.Done():

@@ -22,7 +22,10 @@ const (
 	leaseTime  = 9 * time.Second
 	renewEvery = leaseTime / 3
 	// pollInterval is how soon a job starts whose time has come.
-	pollInterval = 200 * time.Millisecond
+	pollInterval = 50 * time.Millisecond
+	// With more visits than this under way, the worker looks for work only that
+	// often, and so leases many hosts in one commit.
+	hostsBeforeBatching = 32
 )
 
 // A Worker visits hosts, several at once and each by one job at a time.
@@ -60,6 +63,9 @@ func (w *Worker) Run(ctx context.Context) {
 			lastHost = lease.Job.Host
 			busy <- struct{}{}
 			visits.Go(func() { w.work(ctx, lease, func() { <-busy }) })
+		}
+		if len(busy) > hostsBeforeBatching {
+			committed = nil
 		}
 		select {
 		case <-committed:
