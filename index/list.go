@@ -41,8 +41,8 @@ func (v *view) list(query *Query, selected *selection, after *place) (Results, e
 	results := Results{Total: selected.entries}
 	if len(query.Facets) > 0 {
 		counts := v.newTally(query.Facets, selected, (*unit).id)
-		for s := range selected.EachSet() {
-			counts.add(slot(s))
+		for word, slots := range selected.Words() {
+			counts.add(word, slots)
 		}
 		results.Facets = counts.facets()
 	}

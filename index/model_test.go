@@ -119,26 +119,55 @@ func (m model) scored(text string) (units []scoredUnit, highest uint32) {
 	return units, highest
 }
 
-// search returns the answers on all pages.
-func (m model) search(query Query) []answer {
-	units, highest := m.scored(query.Text)
+// matches returns the units that a query finds, in order, each with the id of its result as its group.
+func (m model) matches(query Query) (units []scoredUnit, highest uint32) {
+	units, highest = m.scored(query.Text)
 	slices.SortFunc(units, func(a, b scoredUnit) int {
 		return cmp.Or(cmp.Compare(b.boosted, a.boosted), cmp.Compare(unitKey(a.Entry), unitKey(b.Entry)))
 	})
-	answers, groups := []answer{}, map[catalog.ID]bool{}
-	for _, u := range units {
+	for i := 0; query.Text == "" && i < len(units); i++ {
+		units[i].Group = units[i].Entry.ID
+	}
+	return slices.DeleteFunc(units, func(u scoredUnit) bool {
 		visible := slices.ContainsFunc(u.Audiences, func(a string) bool { return slices.Contains(query.Filter.Audiences, a) })
 		tagged := len(query.Filter.Tags) == 0 || slices.Contains(u.Entry.Tags, query.Filter.Tags[0])
-		result := u.Group
-		if query.Text == "" {
-			result = u.Entry.ID
-		}
-		if visible && tagged && m.of(u.Entry.ID).Reputation.Score >= query.Filter.MinReputation && (u.score > 0 || query.Text == "") && !groups[result] {
-			groups[result] = true
-			answers = append(answers, answer{u.Entry.ID, u.Entry.Revision, float64(u.score) / float64(max(1, highest))})
+		return !visible || !tagged || m.of(u.Entry.ID).Reputation.Score < query.Filter.MinReputation || u.score == 0 && query.Text != ""
+	}), highest
+}
+
+// search returns the answers on all pages.
+func (m model) search(query Query) []answer {
+	units, highest := m.matches(query)
+	answers, given := []answer{}, map[catalog.ID]bool{}
+	for _, u := range units {
+		if !given[u.Group] {
+			answers, given[u.Group] = append(answers, answer{u.Entry.ID, u.Entry.Revision, float64(u.score) / float64(max(1, highest))}), true
 		}
 	}
 	return answers
+}
+
+// facets counts the results with each tag and domain.
+func (m model) facets(query Query) map[Field][]catalog.Bucket {
+	if query.Facets == nil {
+		return nil
+	}
+	units, _ := m.matches(query)
+	results := map[label]map[catalog.ID]bool{}
+	for _, u := range units {
+		for _, l := range appendLabels(appendLabels(nil, TagField, u.Entry.Tags...), DomainField, u.Entry.Identity.Domain) {
+			if results[l] == nil {
+				results[l] = map[catalog.ID]bool{}
+			}
+			results[l][u.Group] = true
+		}
+	}
+	facets := map[Field][]catalog.Bucket{TagField: {}, DomainField: {}}
+	for l, ids := range results {
+		field, value := l.split()
+		facets[field] = keepCommonest(facets[field], catalog.Bucket{Value: value, Count: len(ids)})
+	}
+	return facets
 }
 
 var (
@@ -155,8 +184,8 @@ var someChange = rapid.Custom(func(t *rapid.T) Change {
 	groups := rapid.SampledFrom([]catalog.ID{change.ID, change.ID, change.ID, "shared"})
 	for _, description := range rapid.SliceOfNDistinct(someText, 0, 2, rapid.ID).Draw(t, "revisions") {
 		entry := agent(name, description, rapid.SliceOfN(someText, 0, 4).Draw(t, "skills")...)
-		entry.Tags = someTags.Draw(t, "tags")
-		entry.Revision = catalog.DigestOf(fmt.Append(nil, entry.Revision, entry.Tags))
+		entry.Tags, entry.Identity.Domain = someTags.Draw(t, "tags"), rapid.SampledFrom([]string{"", "a.example", "b.example"}).Draw(t, "domain")
+		entry.Revision = catalog.DigestOf(fmt.Append(nil, entry.Revision, entry.Tags, entry.Identity.Domain))
 		change.Units = append(change.Units, Unit{entry, groups.Draw(t, "group"), someAudiences.Draw(t, "audiences")})
 	}
 	return change
@@ -205,13 +234,17 @@ func compareAllPages(t *rapid.T, ix *Index, m model) {
 	query := Query{
 		Text:   rapid.OneOf(someText, someText, rapid.Just("")).Draw(t, "text"),
 		Filter: Filter{Audiences: someAudiences.Draw(t, "caller"), Tags: someTags.Draw(t, "tag"), MinReputation: rapid.SampledFrom([]float64{0, 0, 0.3, 0.5}).Draw(t, "least")},
+		Facets: rapid.SampledFrom([][]Field{nil, {TagField, DomainField}}).Draw(t, "facets"),
 		Limit:  rapid.IntRange(1, 8).Draw(t, "limit"),
 	}
-	want, got := m.search(query), []answer{}
+	want, wantFacets, got := m.search(query), m.facets(query), []answer{}
 	for {
 		results := must(ix.Search(query))(t)
 		if results.Total != len(want) {
 			t.Fatalf("total is %d, want %d", results.Total, len(want))
+		}
+		if diff := gocmp.Diff(wantFacets, results.Facets); diff != "" {
+			t.Fatalf("facets (-want +got):\n%s", diff)
 		}
 		if got, query.After = append(got, answersOf(t, results)...), results.Next; query.After == "" {
 			break

@@ -19,7 +19,7 @@ type postings struct {
 	// sum, rounded up, of its impacts in the unit and in its best passage.
 	bounds  []uint8
 	details []detail
-	// inPassages holds the units' runs of passages.
+	// inPassages holds the units' runs of further passages, from position 1 on.
 	inPassages []passageImpact
 
 	// holders counts the live units among slots.
@@ -34,16 +34,21 @@ type postings struct {
 	end slot
 }
 
-// A detail is a term's impact in a unit, and where its passages are.
+// A detail is a term's impact in a unit and in the first passage that has it,
+// which is most often the only one.
 type detail struct {
-	first  uint32
-	count  uint16
-	impact uint8
+	// more is where the other passages start in inPassages, or 0 for none.
+	more    uint32
+	passage uint16
+	impact  uint8
+	inFirst uint8
 }
 
 type passageImpact struct {
 	passage uint16
 	impact  uint8
+	// last ends a unit's run.
+	last bool
 }
 
 func (p *postings) bytes() uint32 {
@@ -160,16 +165,26 @@ func (v *view) decode(found []posting, p *postings, seg *segment, term string) (
 // weigh works out a term's impacts in a unit from the locations that
 // [passagesField] wrote.
 func (p *postings) weigh(s slot, length uint32, locations []segmentapi.Location) posting {
-	first := len(p.inPassages)
+	var d detail
 	var frequency uint64
 	var best uint8
-	for _, location := range locations {
-		inPassage := impact(location.Start(), location.End(), p.typical.passage)
-		p.inPassages = append(p.inPassages, passageImpact{uint16(location.Pos()), inPassage})
-		frequency, best = frequency+location.Start(), max(best, inPassage)
+	if len(locations) > 1 {
+		if p.inPassages == nil {
+			p.inPassages = make([]passageImpact, 1)
+		}
+		d.more = uint32(len(p.inPassages))
 	}
-	inUnit := impact(frequency, uint64(length), p.typical.unit)
-	return posting{s, uint8((int(inUnit) + int(best) + 1) / 2), detail{uint32(first), uint16(len(locations)), inUnit}}
+	for i, location := range locations {
+		in := passageImpact{uint16(location.Pos()), impact(location.Start(), location.End(), p.typical.passage), i == len(locations)-1}
+		if i == 0 {
+			d.passage, d.inFirst = in.passage, in.impact
+		} else {
+			p.inPassages = append(p.inPassages, in)
+		}
+		frequency, best = frequency+location.Start(), max(best, in.impact)
+	}
+	d.impact = impact(frequency, uint64(length), p.typical.unit)
+	return posting{s, uint8((int(d.impact) + int(best) + 1) / 2), d}
 }
 
 // find returns the position of a slot. Slots are spread about evenly, so it

@@ -66,6 +66,7 @@ type scorer struct {
 	highest uint32
 	// passages are the scores of the passages of the unit last scored.
 	passages []uint32
+	found    []occurrence
 }
 
 func newScorer(terms []term) *scorer {
@@ -86,24 +87,47 @@ func (s *scorer) leastScore(fitOnly bool) uint32 {
 }
 
 func (s *scorer) score(unit slot) uint32 {
-	s.passages = s.passages[:0]
-	var whole, bestPassage uint32
-	for _, t := range s.terms {
-		i, ok := t.find(unit)
-		if !ok {
-			continue
+	// The details are far apart in memory. Finding them all before reading any
+	// lets the processor fetch them side by side.
+	s.found = s.found[:0]
+	for i := range s.terms {
+		if at, ok := s.terms[i].find(unit); ok {
+			s.found = append(s.found, occurrence{term: &s.terms[i], at: at})
 		}
-		d := t.details[i]
-		whole += t.rarity * uint32(d.impact)
-		for _, in := range t.inPassages[d.first:][:d.count] {
-			for len(s.passages) <= int(in.passage) {
-				s.passages = append(s.passages, 0)
-			}
-			s.passages[in.passage] += t.rarity * uint32(in.impact)
-			bestPassage = max(bestPassage, s.passages[in.passage])
+	}
+	var whole uint32
+	for i := range s.found {
+		o := &s.found[i]
+		o.detail = o.term.details[o.at]
+		whole += o.term.rarity * uint32(o.impact)
+	}
+
+	s.passages = s.passages[:0]
+	var bestPassage uint32
+	for _, o := range s.found {
+		bestPassage = max(bestPassage, s.addTo(o.passage, o.term.rarity*uint32(o.inFirst)))
+		for next, last := o.more, o.more == 0; !last; next++ {
+			in := o.term.inPassages[next]
+			bestPassage, last = max(bestPassage, s.addTo(in.passage, o.term.rarity*uint32(in.impact))), in.last
 		}
 	}
 	return whole + bestPassage
+}
+
+// An occurrence is a term of the query in the unit being scored.
+type occurrence struct {
+	term *term
+	at   int
+	detail
+}
+
+// addTo adds to a passage's score, and returns that.
+func (s *scorer) addTo(passage uint16, score uint32) uint32 {
+	for len(s.passages) <= int(passage) {
+		s.passages = append(s.passages, 0)
+	}
+	s.passages[passage] += score
+	return s.passages[passage]
 }
 
 // bestSkill returns the passage number of the best matching skill of the unit

@@ -48,7 +48,7 @@ func sweep(s *scorer, end slot, top *ranking, counts *tally) {
 		for i := range cursors {
 			cursors[i].addTo(sums.bounds(), base+blockSize)
 		}
-		counts.addMatches(base, sums.bounds()[:len(used)*lanes])
+		counts.addMatches(base, sums)
 		for word := firstReaching(used, 0, top.floor); word < len(used); word = firstReaching(used, word+1, top.floor) {
 			for i := word * lanes; i < (word+1)*lanes; i++ {
 				top.offer(base+slot(i), sums.bounds()[i])
@@ -75,6 +75,14 @@ func (c *cursor) addTo(sums *[blockSize]uint16, end slot) {
 		sums[slots[i]%blockSize] += uint16(uint32(bounds[i])*factor>>16) + 1
 	}
 	c.slots, c.bounds = slots[i:], bounds[i:]
+}
+
+// nonZeroLanes returns a bit for each of four bounds that is not zero.
+func nonZeroLanes(bounds *[lanes]uint16) uint64 {
+	word := uint64(bounds[0]) | uint64(bounds[1])<<16 | uint64(bounds[2])<<32 | uint64(bounds[3])<<48 // one load
+	signs := (word + maxTicks*everyLane) & laneSigns >> 15
+	// The product gathers the four signs in its top lane.
+	return signs * 0x0001_0002_0004_0008 >> 48
 }
 
 // firstReaching returns the first word, from the given one on, with a lane of

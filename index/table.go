@@ -1,6 +1,7 @@
 package index
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/bits-and-blooms/bitset"
@@ -18,7 +19,6 @@ type unit struct {
 	key    string
 	group  catalog.ID
 	digest uint64
-	labels []labelID
 	// segment and number say where Bleve has it now.
 	segment  *segment
 	number   uint32
@@ -46,31 +46,53 @@ type table struct {
 	labelIDs map[label]labelID
 	labels   []label
 	labelled [][]slot
+	// For facets, each unit has a domain and one of the distinct sets of its other labels.
+	domainOf []labelID
+	setOf    []uint32
+	sets     [][]labelID
+	setIDs   map[string]uint32
 
 	// These are sums over the live units.
 	count, length, passages int
 }
 
 func newTable() table {
-	return table{byEntry: map[catalog.ID][]slot{}, byGroup: map[catalog.ID][]slot{}, labelIDs: map[label]labelID{}}
+	return table{byEntry: map[catalog.ID][]slot{}, byGroup: map[catalog.ID][]slot{}, labelIDs: map[label]labelID{}, setIDs: map[string]uint32{}}
 }
 
 func (t *table) add(key string, f *facts) {
 	s := slot(len(t.units))
-	u := unit{key: key, group: f.Group, digest: f.Digest, passages: uint32(f.Passages), labels: make([]labelID, len(f.Labels))}
+	u := unit{key: key, group: f.Group, digest: f.Digest, passages: uint32(f.Passages)}
 	if u.group == u.id() {
 		u.group = u.id() // the same text, without a second copy
 	}
-	for i, l := range f.Labels {
-		id := t.intern(l)
-		u.labels[i], t.labelled[id] = id, append(t.labelled[id], s)
-	}
+	t.addLabels(s, f.Labels)
 	t.units, t.lengths = append(t.units, u), append(t.lengths, uint32(f.Length))
 	t.live.Set(uint(s))
 	t.byEntry[u.id()] = append(t.byEntry[u.id()], s)
 	t.byGroup[u.group] = append(t.byGroup[u.group], s)
 	t.markGrouped(&u)
 	t.count, t.length, t.passages = t.count+1, t.length+f.Length, t.passages+f.Passages
+}
+
+func (t *table) addLabels(s slot, labels []label) {
+	domain := t.intern("") // of no field, so never shown
+	set, key := make([]labelID, 0, 32), make([]byte, 0, 128)
+	for _, l := range labels {
+		id := t.intern(l)
+		t.labelled[id] = append(t.labelled[id], s)
+		if field, _ := l.split(); field == DomainField {
+			domain = id
+		} else if slices.Contains(Facets, field) {
+			set, key = append(set, id), binary.AppendUvarint(key, uint64(id))
+		}
+	}
+	setID, known := t.setIDs[string(key)]
+	if !known {
+		setID = uint32(len(t.sets))
+		t.setIDs[string(key)], t.sets = setID, append(t.sets, slices.Clone(set))
+	}
+	t.domainOf, t.setOf = append(t.domainOf, domain), append(t.setOf, setID)
 }
 
 func (t *table) remove(s slot) {

@@ -3,7 +3,10 @@ package index
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/vouchdex/vouchdex/catalog"
 )
@@ -11,8 +14,8 @@ import (
 // maxBuckets is how many of a facet's commonest values are given.
 const maxBuckets = 20
 
-// A tally counts results, and their labels. A group counts once, and once for
-// each label that any of its counted units has.
+// A tally counts results, and their labels. A result of several units counts
+// once, and once for each label that any of its counted units has.
 type tally struct {
 	view     *view
 	selected *selection
@@ -21,74 +24,101 @@ type tally struct {
 	resultOf func(*unit) catalog.ID
 
 	total, limit int
-	// byLabel is nil when no facet was asked for.
-	byLabel []uint32
-	// groups holds the labels counted for each group of several units.
+	// bySet counts units by their set of labels, which is one step for each
+	// rather than one for each label. It is nil when no facet was asked for.
+	bySet []uint32
+	// byDomain is apart, or nearly every unit would have a set of its own.
+	byDomain map[labelID]uint32
+	// groups holds the labels counted for each result of several units.
 	groups map[catalog.ID][]labelID
 }
 
 func (v *view) newTally(fields []Field, selected *selection, resultOf func(*unit) catalog.ID) *tally {
 	t := &tally{view: v, selected: selected, fields: fields, resultOf: resultOf, limit: MaxTotal}
 	if len(fields) > 0 {
-		t.byLabel, t.limit = make([]uint32, len(v.labels)), math.MaxInt
+		t.bySet, t.limit = make([]uint32, len(v.sets)), math.MaxInt
+	}
+	if slices.Contains(fields, DomainField) {
+		t.byDomain = map[labelID]uint32{}
 	}
 	return t
 }
 
-// addMatches counts the selected units, from base on, whose bound is not zero.
-func (t *tally) addMatches(base slot, bounds []uint16) {
-	for i, bound := range bounds {
-		if t.total == t.limit {
-			return
+// addMatches counts the units of a block whose bound is not zero.
+func (t *tally) addMatches(base slot, sums *block) {
+	for first := 0; first < blockSize && t.total < t.limit; first += 64 {
+		var matching uint64
+		for i, bounds := 0, (*[64]uint16)(sums.bounds()[first:]); i <= 64-lanes; i += lanes {
+			matching |= nonZeroLanes((*[lanes]uint16)(bounds[i:])) << i
 		}
-		if s := base + slot(i); bound != 0 && t.selected.Test(uint(s)) {
-			t.add(s)
-		}
+		t.add((int(base)+first)/64, matching)
+	}
+	t.total = min(t.total, t.limit)
+}
+
+// add counts the selected among 64 consecutive slots, given as bits.
+func (t *tally) add(word int, slots uint64) {
+	slots &= wordOf(t.selected.BitSet, word)
+	grouped := slots & wordOf(&t.view.grouped, word)
+	for rest := grouped; rest != 0; rest &= rest - 1 {
+		t.addGrouped(slot(word*64 + bits.TrailingZeros64(rest)))
+	}
+	slots &^= grouped
+	t.total += bits.OnesCount64(slots)
+	for rest := slots; rest != 0 && t.bySet != nil; rest &= rest - 1 {
+		t.bySet[t.view.setOf[word*64+bits.TrailingZeros64(rest)]]++
+	}
+	for rest := slots; rest != 0 && t.byDomain != nil; rest &= rest - 1 {
+		t.byDomain[t.view.domainOf[word*64+bits.TrailingZeros64(rest)]]++
 	}
 }
 
-func (t *tally) add(s slot) {
-	if t.view.grouped.Test(uint(s)) {
-		t.addGrouped(&t.view.units[s])
-		return
+func wordOf(set *bitset.BitSet, word int) uint64 {
+	if words := set.Words(); word < len(words) {
+		return words[word]
 	}
-	t.total++
-	if t.byLabel != nil {
-		for _, id := range t.view.units[s].labels {
-			t.byLabel[id]++
-		}
-	}
+	return 0
 }
 
-func (t *tally) addGrouped(u *unit) {
+func (t *tally) addGrouped(s slot) {
 	if t.groups == nil {
 		t.groups = map[catalog.ID][]labelID{}
 	}
-	counted, seen := t.groups[t.resultOf(u)]
+	result := t.resultOf(&t.view.units[s])
+	labels, seen := t.groups[result]
 	if !seen {
 		t.total++
 	}
-	for _, id := range u.labels {
-		if t.byLabel != nil && !slices.Contains(counted, id) {
-			t.byLabel[id]++
-			counted = append(counted, id)
-		}
+	if t.bySet != nil {
+		labels = slices.Concat(labels, t.view.sets[t.view.setOf[s]], t.view.domainOf[s:s+1])
+		slices.Sort(labels)
 	}
-	t.groups[t.resultOf(u)] = counted
+	t.groups[result] = slices.Compact(labels)
 }
 
 func (t *tally) facets() map[Field][]catalog.Bucket {
-	if t.byLabel == nil {
+	if t.bySet == nil {
 		return nil
+	}
+	byLabel := t.byDomain
+	if byLabel == nil {
+		byLabel = map[labelID]uint32{}
+	}
+	for set, count := range t.bySet {
+		for i := 0; count > 0 && i < len(t.view.sets[set]); i++ {
+			byLabel[t.view.sets[set][i]] += count
+		}
+	}
+	for _, labels := range t.groups {
+		for _, id := range labels {
+			byLabel[id]++
+		}
 	}
 	facets := make(map[Field][]catalog.Bucket, len(t.fields))
 	for _, field := range t.fields {
 		facets[field] = []catalog.Bucket{}
 	}
-	for id, count := range t.byLabel {
-		if count == 0 {
-			continue
-		}
+	for id, count := range byLabel {
 		field, value := t.view.labels[id].split()
 		if buckets, wanted := facets[field]; wanted {
 			facets[field] = keepCommonest(buckets, catalog.Bucket{Value: value, Count: int(count)})
