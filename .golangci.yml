@@ -24,6 +24,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Every response goes to decode, which closes it. The linter does not see through generics.
+      - path: ^client/
+        source: decode\[
+        linters: [bodyclose]
 formatters:
   enable:
     - gofmt

@@ -17,8 +17,8 @@ import (
 
 const day = 24 * time.Hour
 
-func mcpServer(name string, tools map[string]string) http.Handler {
-	server := mcp.NewServer(&mcp.Implementation{Name: name, Version: "1.0.0"}, nil)
+func mcpServer(tools map[string]string) http.Handler {
+	server := mcp.NewServer(&mcp.Implementation{Name: "Coast", Version: "1.0.0"}, nil)
 	type arguments struct {
 		City string `json:"city"`
 	}
@@ -39,7 +39,7 @@ func TestFindsEachProtocolByASkill(t *testing.T) {
 		SupportedInterfaces: []*a2a.AgentInterface{a2a.NewAgentInterface("https://a2a.example/rpc", a2a.TransportProtocolJSONRPC)},
 		Skills:              []a2a.AgentSkill{{ID: "close", Name: "Close"}, {ID: "vat", Name: "VAT", Description: "Files value-added tax returns."}},
 	}))
-	r.Site("mcp.example").Handle("/mcp", mcpServer("Coast", map[string]string{"getTideTimes": "High and low water.", "ping": "Answers."}))
+	r.Site("mcp.example").Handle("/mcp", mcpServer(map[string]string{"getTideTimes": "High and low water.", "ping": "Answers."}))
 	r.Site("anp.example").
 		Serve("/.well-known/agent-descriptions", `{"@type":"CollectionPage","items":[{"@type":"ad:AgentDescription","@id":"https://anp.example/inn/ad.json"}]}`).
 		Serve("/inn/ad.json", `{"protocolType":"ANP","type":"AgentDescription","name":"Inn","interfaces":[{"type":"StructuredInterface","protocol":"openrpc","url":"rpc.json"}]}`).
@@ -113,7 +113,7 @@ func TestOnlyA410OrALasting404Delists(t *testing.T) {
 func TestAGatedServerKeepsTheToolsWeKnew(t *testing.T) {
 	t.Parallel()
 	r := rt.Start(t)
-	site := r.Site("mcp.example").Handle("/mcp", mcpServer("Coast", map[string]string{"tides": "High and low water."}))
+	site := r.Site("mcp.example").Handle("/mcp", mcpServer(map[string]string{"tides": "High and low water."}))
 	id := r.List("https://mcp.example/mcp").ID
 	site.Handle("/mcp", http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("WWW-Authenticate", `Bearer scope="read"`)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/client"
+	"github.com/vouchdex/vouchdex/crawler"
 	rt "github.com/vouchdex/vouchdex/internal/registrytest"
 	"github.com/vouchdex/vouchdex/internal/sharedtest"
 )
@@ -110,7 +111,7 @@ func TestAnUploadThatBreaksOffImportsNothing(t *testing.T) {
 // publicFiles returns the descriptor files at or under a path in the public data.
 func publicFiles(t *testing.T, path string) (namesAndContents []string) {
 	rt.Check(t, filepath.WalkDir(sharedtest.Path(t, path), func(name string, _ fs.DirEntry, err error) error {
-		if strings.Contains(".json .jsonl .yaml ", filepath.Ext(name)+" ") && filepath.Ext(name) != "" {
+		if crawler.IsDescriptorFile(name) {
 			namesAndContents = append(namesAndContents, name, string(rt.Must(os.ReadFile(name))(t)))
 		}
 		return err

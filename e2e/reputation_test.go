@@ -263,9 +263,9 @@ func TestResolve(t *testing.T) {
 	anchors, trust := withAnchors(t, 5)
 	r := rt.Start(t, trust)
 	const skill = "Converts dollars, euros and other currencies."
-	good, site := listWorking(r, "good.example", "Prints receipts.", skill)
+	_, site := listWorking(r, "good.example", "Prints receipts.", skill)
 	publish(t, site, rt.Card("good.example", "good.example", "Prints receipts.", skill), newKey(t))
-	good = r.List("good.example")
+	good := r.List("good.example")
 	reportAll(t, r, anchors, catalog.Report{Agent: good.ID, Outcome: catalog.OutcomeSuccess})
 	listWorking(r, "plain.example", skill)
 	listWorking(r, "inn.example", "Books hotel rooms in the city.")

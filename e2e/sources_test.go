@@ -50,7 +50,7 @@ func TestMirrorsAnUpstreamIncrementally(t *testing.T) {
 	t.Parallel()
 	r, upstream := rt.Start(t), new(rt.Upstream)
 	r.Internet.Handle("upstream.example", upstream)
-	r.Site("coast.example").Handle("/mcp", mcpServer("Coast", map[string]string{"tides": "High and low water."}))
+	r.Site("coast.example").Handle("/mcp", mcpServer(map[string]string{"tides": "High and low water."}))
 	longAgo := r.Now().Add(-day)
 	upstream.Put(record("example.coast/tides", "1.0.0", "active", "https://coast.example/mcp"), longAgo)
 	upstream.Put(record("io.github.someone/old", "1.0.0", "active", ""), longAgo)
@@ -83,7 +83,7 @@ func TestOneAgentByTwoRoutesIsOneResult(t *testing.T) {
 	r, upstream := rt.Start(t), new(rt.Upstream)
 	r.Internet.Handle("upstream.example", upstream)
 	const endpoint = "https://api.coast.example/mcp"
-	r.Site("api.coast.example").Handle("/mcp", mcpServer("Coast", map[string]string{"tides": "High and low water."}))
+	r.Site("api.coast.example").Handle("/mcp", mcpServer(map[string]string{"tides": "High and low water."}))
 	upstream.Put(record("example.coast/tides", "1.0.0", "active", endpoint), r.Now())
 	upstream.Put(record("io.github.someone/copy", "1.0.0", "active", endpoint), r.Now())
 	r.Site("users.coast.example").Serve("/server.json", record("example.coast/tenant", "1.0.0", "active", endpoint))

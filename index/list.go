@@ -32,7 +32,8 @@ func (v *view) ordered() []slot {
 		at, _ := slices.BinarySearchFunc(old, s, byKey)
 		merged, old = append(append(merged, old[:at]...), s), old[at:]
 	}
-	v.order.slots = append(merged, old...)
+	merged = append(merged, old...)
+	v.order.slots = merged
 	return v.order.slots
 }
 

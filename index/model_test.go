@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -202,9 +201,9 @@ var someStandings = rapid.MapOfN(
 	}), 0, 20)
 
 func TestAnswersLikeTheExhaustiveScorer(t *testing.T) {
-	root := t.TempDir()
+	newDir := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		dir := must(os.MkdirTemp(root, ""))(t)
+		dir := newDir()
 		ix, want, cursor := openAt(t, dir), newModel(), uint64(0)
 		defer func() { check(t, ix.Close()) }()
 		for range rapid.IntRange(1, 6).Draw(t, "steps") {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 	"unicode"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -69,11 +70,11 @@ func smallChange(change catalog.Change) string {
 }
 
 func withCodePoints(text []rune) string {
-	quoted := `"` + string(text) + `"`
+	parts := []string{`"` + string(text) + `"`}
 	for _, r := range text {
 		if r > unicode.MaxASCII {
-			quoted += fmt.Sprintf(" %U", r)
+			parts = append(parts, fmt.Sprintf("%U", r))
 		}
 	}
-	return quoted
+	return strings.Join(parts, " ")
 }

@@ -39,6 +39,15 @@ func scan(db kv.DB, bucket kv.Bucket, prefix, from string) (rows []string, err e
 	return rows, err
 }
 
+// write deletes the keys whose value is empty, and stores the rest.
+func write(tx kv.Tx, bucket kv.Bucket, writes map[string]string) {
+	for k, v := range writes {
+		if tx.Delete(bucket, []byte(k)); v != "" {
+			tx.Put(bucket, []byte(k), []byte(v))
+		}
+	}
+}
+
 func TestBehavesLikeASortedMap(t *testing.T) {
 	db := open(t, filepath.Join(t.TempDir(), "db"))
 	errRollBack := errors.New("roll back")
@@ -51,11 +60,7 @@ func TestBehavesLikeASortedMap(t *testing.T) {
 			writes := rapid.MapOf(key, bound).Draw(t, "writes")
 			result := rapid.SampledFrom([]error{nil, errRollBack}).Draw(t, "result")
 			err := db.Update(t.Context(), func(tx kv.Tx) error {
-				for k, v := range writes {
-					if tx.Delete(bucket, []byte(k)); v != "" {
-						tx.Put(bucket, []byte(k), []byte(v))
-					}
-				}
+				write(tx, bucket, writes)
 				return result
 			})
 			if !errors.Is(err, result) {

@@ -85,7 +85,7 @@ func unitsOf(tx *store.Tx, id catalog.ID) []index.Unit {
 			}
 			at, units = len(units), append(units, index.Unit{Entry: entry, Group: groupOf(entry)})
 		}
-		audiences := append(units[at].Audiences, Audiences(listing)...)
+		audiences := slices.Concat(units[at].Audiences, Audiences(listing))
 		slices.Sort(audiences)
 		units[at].Audiences = slices.Compact(audiences)
 	}

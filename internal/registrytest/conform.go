@@ -43,7 +43,7 @@ func (c conforming) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	route, parameters, unknown := router.FindRoute(request)
 	if unknown != nil {
-		return response, nil //nolint:nilerr // a page, or a wrong path on purpose
+		return response, nil // a page, or a wrong path on purpose
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
