@@ -50,6 +50,7 @@ func New(registry *service.Service, log *slog.Logger) http.Handler {
 		ResponseErrorHandlerFunc: s.fail,
 	})
 	wire.RegisterHandlersWithOptions(router, handlers, wire.GinServerOptions{ErrorHandler: badParameter})
+	router.HEAD("/healthz", func(*gin.Context) {})
 	router.GET("/log/*path", s.logResource)
 	web.Mount(router, registry, callerOf, log)
 	return router

@@ -2,10 +2,13 @@ package api
 
 import (
 	"cmp"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
@@ -57,7 +60,12 @@ func writeProblem(c *gin.Context, p *catalog.Problem) {
 }
 
 func badParameter(c *gin.Context, err error, status int) {
-	writeProblem(c, problem(status, "invalid_parameter", err.Error()))
+	detail := err.Error()
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		parameter, _, _ := strings.Cut(detail, ":")
+		detail = fmt.Sprintf("%s: it cannot be %q", parameter, number.Num)
+	}
+	writeProblem(c, problem(status, "invalid_parameter", detail))
 }
 
 func badBody(c *gin.Context, err error) { writeProblem(c, bodyProblem(err)) }
@@ -68,6 +76,8 @@ func bodyProblem(err error) *catalog.Problem {
 	}
 	if errors.Is(err, io.EOF) {
 		err = errors.New("it is empty")
+	} else if mismatch, ok := errors.AsType[*stdjson.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mismatch.Field, "it"), mismatch.Value)
 	}
 	return problem(http.StatusBadRequest, "invalid_body", "the request's body cannot be read: "+err.Error())
 }

@@ -13,10 +13,10 @@ import (
 func TestNormalizeURL(t *testing.T) {
 	for raw, want := range map[string]string{
 		"\tHTTPS://Agent.Example.:443/a/../Card.json#top\n": "https://agent.example/Card.json",
-		"http://agent.example:0080":                       "http://agent.example/",
-		"https://bücher.example:8443/a%2Fb?x=1":           "https://xn--bcher-kva.example:8443/a%2Fb?x=1",
-		"https://[2001:DB8::0:1]:443/x?":                  "https://[2001:db8::1]/x",
-		"https://my_host.internal/":                       "https://my_host.internal/",
+		"http://agent.example:0080":                         "http://agent.example/",
+		"https://bücher.example:8443/a%2Fb?x=1":             "https://xn--bcher-kva.example:8443/a%2Fb?x=1",
+		"https://[2001:DB8::0:1]:443/x?":                    "https://[2001:db8::1]/x",
+		"https://my_host.internal/":                         "https://my_host.internal/",
 	} {
 		if got, err := catalog.NormalizeURL(raw); got != want {
 			t.Errorf("NormalizeURL(%q) = %q, %v; want %q", raw, got, err, want)

@@ -27,6 +27,9 @@ func NormalizeURL(raw string) (string, error) {
 	if len(raw) > maxURL {
 		return "", fmt.Errorf("the URL is longer than %d bytes", maxURL)
 	}
+	if !utf8.ValidString(raw) {
+		return "", errors.New("the URL is not valid UTF-8")
+	}
 	u, err := url.Parse(strings.TrimSpace(raw))
 	if parseErr, ok := errors.AsType[*url.Error](err); ok {
 		return "", fmt.Errorf("not a URL: %w", parseErr.Err) // its own text repeats the URL, password and all

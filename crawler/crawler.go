@@ -69,6 +69,8 @@ type Result struct {
 	Notes []Note
 	// Unvisited are links that the visit's budget, or a busy host, left unread.
 	Unvisited []Link
+	// Gone are the URLs that answered 410, be they the target, routes or links.
+	Gone []string
 }
 
 // A Link is a target that a document names. It may use network.allow only if

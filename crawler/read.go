@@ -3,6 +3,7 @@ package crawler
 import (
 	"bytes"
 	"context"
+	"net/http"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/jsondoc"
@@ -34,6 +35,9 @@ func (v *visit) load(ctx context.Context, p place) (served, attempt) {
 		return served{from: p}, failedAttempt(p.url, err)
 	}
 	s := served{from: p, response: response}
+	if response.Status == http.StatusGone {
+		v.gone = append(v.gone, p.url)
+	}
 	if !response.OK() {
 		return s, statusAttempt(p.url, response.Status)
 	}

@@ -29,6 +29,7 @@ type visit struct {
 	// passedOver has a finding for each catalog entry of a type that is not read.
 	passedOver []catalog.Finding
 	unvisited  []Link
+	gone       []string
 	overBudget bool
 	retryAfter time.Duration
 	catalogs   catalogs
@@ -85,7 +86,7 @@ func (c *Crawler) Visit(ctx context.Context, request Request) Result {
 func (v *visit) result(outcome Outcome) Result {
 	result := Result{
 		Findings: append(v.findings.List(), v.passedOver...), Outcome: outcome,
-		RetryAfter: v.retryAfter, Notes: v.notes.list(), Unvisited: v.unvisited,
+		RetryAfter: v.retryAfter, Notes: v.notes.list(), Unvisited: v.unvisited, Gone: v.gone,
 	}
 	for _, f := range v.found {
 		result.Observations = append(result.Observations, f.Observation)

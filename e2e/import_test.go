@@ -139,3 +139,10 @@ func TestPublicDescriptors(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEndlessVersionFailsNoImport(t *testing.T) {
+	t.Parallel()
+	server := `{"name":"com.example/a","description":"A.","version":"` + strings.Repeat("1", 40_000) + `","remotes":[{"type":"sse","url":"https://a.example/sse"}]}`
+	report := rt.Start(t).Import("a.json", server, "b.json", rt.Card("B", "b.example"))
+	equal(t, "the entries", report.Entries, 2)
+}

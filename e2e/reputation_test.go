@@ -303,3 +303,26 @@ func TestResolve(t *testing.T) {
 	_, err := r.Admin.Resolve(t.Context(), catalog.Task{Text: "convert", Policy: "strict"})
 	rt.WantProblem(t, err, "unknown_policy")
 }
+
+func TestAReportIsRetractedOnce(t *testing.T) {
+	t.Parallel()
+	r, issuer := rt.Start(t), newIssuer(t)
+	agent, _ := listWorking(r, "agent.example", "apples")
+	report := rt.Must(r.Admin.SendReport(t.Context(), signReport(t, r, issuer, catalog.Report{Agent: agent.ID, Outcome: catalog.OutcomeSuccess})))(t)
+	retract := func() error {
+		retraction := &catalog.Retraction{Claims: catalog.Claims{Audience: r.URL}, Retracts: report.ID}
+		_, err := r.Admin.SendReport(t.Context(), rt.Must(issuer.SignRetraction(retraction, r.Now()))(t))
+		return err
+	}
+	rt.Check(t, retract())
+	rt.WantProblem(t, retract(), "report_already_retracted")
+}
+
+func TestOneSharedWordIsNoMatch(t *testing.T) {
+	t.Parallel()
+	r := rt.Start(t)
+	listWorking(r, "bakery.example", "Order a cake.", "Order bread.")
+	for task, want := range map[string]int{"order a cake": 1, "cake": 1, "order a taxi": 0} {
+		equal(t, task, len(rt.Must(r.Admin.Resolve(t.Context(), catalog.Task{Text: task}))(t).Matches), want)
+	}
+}

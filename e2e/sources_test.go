@@ -162,6 +162,17 @@ func TestListsOfDomainsAndFolders(t *testing.T) {
 	r.Pass(2 * day)
 	equal(t, "the results for the edited file", r.Find("quinces"), []string{"Filed"})
 	equal(t, "the size of the catalog, with the removal standing", len(r.Find("")), 3)
+
+	write(t, dir, "cards/one.JSON", `{"name":"Filed",`)
+	r.Pass(day)
+	equal(t, "the results while the file is broken", r.Find("quinces"), []string{"Filed"})
+	equal(t, "the folder's state", statuses(t, r)[1].State, catalog.SourceFailing)
+	rt.Check(t, os.Remove(filepath.Join(dir, "cards/one.JSON")))
+	r.Pass(day)
+	equal(t, "the results once it is deleted", r.Find("quinces"), nil)
+	write(t, dir, "cards/two.json", rt.Card("Filed", "filed.example", "quinces"))
+	r.Pass(day)
+	equal(t, "the results once it is back", r.Find("quinces"), []string{"Filed"})
 }
 
 func TestWhatACredentialShowsStaysWithItsSource(t *testing.T) {

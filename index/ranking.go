@@ -13,8 +13,6 @@ type ranking struct {
 	// after is the end of the previous page, if any.
 	after *place
 	size  int
-	// least is the lowest score, before its boost, that makes a hit.
-	least uint32
 
 	// best is in order, and no longer than size.
 	best []ranked
@@ -41,18 +39,18 @@ func (c candidate) slot() slot { return slot(c) }
 // Fewer would score units that later ones beat; more would keep the floor low.
 const pendingPerResult = 8
 
-func newRanking(v *view, s *scorer, selected *selection, after *place, size int, least uint32) *ranking {
+func newRanking(v *view, s *scorer, selected *selection, after *place, size int) *ranking {
 	if after != nil {
 		// Writes since the previous page have moved every score a little. Its
 		// last hit has moved with them, and still marks where that page ended.
 		if last, ok := v.find(after.key); ok && selected.Test(uint(last)) {
-			if score := v.boosted(s, last, least); score > 0 {
+			if score := v.boosted(s, last); score > 0 {
 				after = &place{score, after.key}
 			}
 		}
 	}
 	return &ranking{
-		view: v, scorer: s, selected: selected, after: after, size: size, least: least, floor: uint16(max(1, least/s.tickSize())),
+		view: v, scorer: s, selected: selected, after: after, size: size, floor: uint16(max(1, s.leastScore/s.tickSize())),
 		best: make([]ranked, 0, size+1), pending: make([]candidate, 0, pendingPerResult*size),
 	}
 }
@@ -95,7 +93,7 @@ func (r *ranking) settle(keep int) {
 
 // admit scores a unit, and keeps it if it is among the best so far.
 func (r *ranking) admit(s slot) {
-	score := r.view.boosted(r.scorer, s, r.least)
+	score := r.view.boosted(r.scorer, s)
 	if score == 0 || len(r.best) == r.size && score < r.best[r.size-1].score {
 		return
 	}
@@ -104,7 +102,7 @@ func (r *ranking) admit(s slot) {
 		return
 	}
 	for _, rival := range r.view.rivals(s, r.selected) {
-		if (place{r.view.boosted(r.scorer, rival, r.least), r.view.units[rival].key}).before(here) {
+		if (place{r.view.boosted(r.scorer, rival), r.view.units[rival].key}).before(here) {
 			return
 		}
 	}

@@ -60,30 +60,28 @@ func (v *view) lookUp(text string) ([]term, error) {
 type scorer struct {
 	// terms are those that some unit holds.
 	terms []term
-	// length counts the query's terms, held or not.
-	length int
 	// highest is the score of a perfect match, were there one for every term.
 	highest uint32
+	// A unit with less than leastScore, or fewer than leastTerms, is no hit.
+	leastScore uint32
+	leastTerms int
 	// passages are the scores of the passages of the unit last scored.
 	passages []uint32
 	found    []occurrence
 }
 
-func newScorer(terms []term) *scorer {
-	s := &scorer{length: len(terms)}
+func newScorer(terms []term, fitOnly bool) *scorer {
+	s := &scorer{leastScore: 1}
 	for _, t := range terms {
 		s.highest += 2 * maxImpact * t.rarity
 	}
+	if fitOnly {
+		s.leastScore = max(1, uint32(fitShare(len(terms))*float64(s.highest)))
+		// One shared word is no fit: who can order a cake cannot order a taxi.
+		s.leastTerms = min(2, len(terms))
+	}
 	s.terms = slices.DeleteFunc(terms, func(t term) bool { return t.holders == 0 })
 	return s
-}
-
-// leastScore returns the lowest score that makes a hit.
-func (s *scorer) leastScore(fitOnly bool) uint32 {
-	if !fitOnly {
-		return 1
-	}
-	return max(1, uint32(fitShare(s.length)*float64(s.highest)))
 }
 
 func (s *scorer) score(unit slot) uint32 {
@@ -94,6 +92,9 @@ func (s *scorer) score(unit slot) uint32 {
 		if at, ok := s.terms[i].find(unit); ok {
 			s.found = append(s.found, occurrence{term: &s.terms[i], at: at})
 		}
+	}
+	if len(s.found) < s.leastTerms {
+		return 0
 	}
 	var whole uint32
 	for i := range s.found {

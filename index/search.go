@@ -91,9 +91,9 @@ func (v *view) search(query *Query, selected *selection, after *place) (Results,
 	if err != nil {
 		return Results{}, err
 	}
-	scorer := newScorer(terms)
+	scorer := newScorer(terms, query.FitOnly)
 	// One result more than the page tells whether another page follows.
-	top := newRanking(v, scorer, selected, after, query.Limit+1, scorer.leastScore(query.FitOnly))
+	top := newRanking(v, scorer, selected, after, query.Limit+1)
 	counts := v.newTally(query.Facets, selected, func(u *unit) catalog.ID { return u.group })
 	sweep(scorer, slot(len(v.units)), top, counts)
 

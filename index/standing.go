@@ -125,11 +125,11 @@ func passageBoosts(u *unit, standing *Standing) []boost {
 }
 
 // boosted returns a unit's score with its standing blended in, or 0 if the
-// score itself is below least.
-func (v *view) boosted(scorer *scorer, s slot, least uint32) uint32 {
+// score itself is too low for a hit.
+func (v *view) boosted(scorer *scorer, s slot) uint32 {
 	score := scorer.score(s)
 	switch ofPassages := v.boosts.bySkill[s]; {
-	case score < least:
+	case score < scorer.leastScore:
 		return 0
 	case ofPassages != nil:
 		return ofPassages[scorer.bestSkill()].times(score)

@@ -59,7 +59,7 @@ func headline(e catalog.Estimate) string {
 	if e.Rating == catalog.Unrated {
 		return fmt.Sprintf("No report counts yet, so the score is a cautious %.2f.", e.Score)
 	}
-	return fmt.Sprintf("About %.0f%% of tasks succeed (%.0f%% to %.0f%%). Allowing for how much evidence there is, the score is %.2f.",
+	return fmt.Sprintf("From its reports and what is usual, about %.0f%% of its tasks should succeed (%.0f%% to %.0f%%). Allowing for how much evidence there is, the score is %.2f.",
 		100*e.Mean, 100*e.Interval[0], 100*e.Interval[1], e.Score)
 }
 

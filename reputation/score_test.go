@@ -80,7 +80,7 @@ func TestVectors(t *testing.T) {
 		{nil, 0.4354, catalog.Unrated, "No report counts yet"},
 		{crowd(1, anchors, 0, true), 0.5571, catalog.Provisional, "1 report from 1 trusted reporter counted as 2,"},
 		{slices.Repeat(crowd(1, anchors, 0, true), 500), 0.5571, catalog.Provisional, "500 reports from 1 trusted reporter counted as 2,"},
-		{crowd(20, anchors, 0, true), 0.8809, catalog.Rated, "About 95% of tasks succeed"},
+		{crowd(20, anchors, 0, true), 0.8809, catalog.Rated, "about 95% of its tasks should succeed"},
 		{crowd(1000, keys, 0, true), 0.4531, catalog.Provisional, "1,000 anonymous reports counted as 0.5,"},
 		{crowd(1000, keys, 0, false), 0.4104, catalog.Provisional, "1,000 anonymous reports counted as 0.3,"},
 		{crowd(1000, domains, 0, true), 0.4936, catalog.Provisional, "1,000 reports from 1,000 domains counted as 0.75,"},

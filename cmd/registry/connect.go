@@ -26,6 +26,9 @@ type connection struct {
 // call runs fn with a client, and says what to do about the usual failures.
 func call[T any](c connection, fn func(*client.Client) (T, error)) (result T, err error) {
 	address, token := cmp.Or(strings.TrimSpace(c.URL), defaultURL), strings.TrimSpace(c.Token)
+	if !strings.Contains(address, "://") {
+		return result, errors.New("the registry's address must start with http:// or https://")
+	}
 	if local, recorded, ok := localToken(c.Data, address); ok && token == "" {
 		token, address = local, recorded
 	}

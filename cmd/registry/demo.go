@@ -89,7 +89,7 @@ Open %[2]s in a browser, or try these in another terminal:
   %[3]s show ID
   %[3]s resolve "track my parcel"
   %[3]s reputation ID
-  %[3]s audit
+  %[3]s audit --data %[4]s
   curl '%[2]s/v1/search?q=weather+forecast'
 
 To remove or import as the admin: export REGISTRY_DATA=%[4]s

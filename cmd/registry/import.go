@@ -41,17 +41,29 @@ func (c *importCommand) Run(ctx context.Context) error {
 	return nil
 }
 
+// findingsPerCode is as many alike as help a reader. The JSON has more.
+const findingsPerCode = 10
+
 func printImport(s *screen, report *catalog.ImportReport) {
-	s.findings("", report.Findings)
-	if report.OmittedFindings > 0 {
-		s.line("… and %s.", plural(report.OmittedFindings, "more finding", "more findings"))
+	counts, omitted := map[string]int{}, report.OmittedFindings
+	for _, finding := range report.Findings {
+		if counts[finding.Code]++; counts[finding.Code] > findingsPerCode {
+			omitted++
+		} else {
+			s.findings("", []catalog.Finding{finding})
+		}
+	}
+	if omitted > 0 {
+		s.line("… and %s; --json lists up to 1,000.", plural(omitted, "more finding", "more findings"))
 	}
 	if len(report.Findings) > 0 {
 		s.line("")
 	}
-	s.line("Imported %s from %s: %d added, %d updated, %d unchanged.%s",
+	others := report.Refused - report.Broken
+	s.line("Imported %s from %s: %d added, %d updated, %d unchanged.%s%s",
 		plural(report.Entries, "entry", "entries"), plural(report.Documents, "document", "documents"), report.Added, report.Updated, report.Unchanged,
-		when(report.Refused > 0, " "+plural(report.Refused, "document gave", "documents gave")+" no entry."))
+		when(others > 0, " "+plural(others, "document is", "documents are")+" not about an agent."),
+		when(report.Broken > 0, " "+plural(report.Broken, "document", "documents")+" could not be read."))
 }
 
 // An importBar shows progress on a terminal, and nothing elsewhere. It appears

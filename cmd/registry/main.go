@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -78,6 +79,9 @@ func run(args []string) int {
 	}
 	if !errors.Is(err, errReported) {
 		fmt.Fprintln(os.Stderr, "registry:", catalog.Visible(err.Error()))
+		if slices.ContainsFunc(command.Flags(), func(f *kong.Flag) bool { return f.Name == "json" && f.Target.Bool() }) {
+			printFailure(err)
+		}
 	}
 	// The registry is the judge of a flag's value, but a bad one is still wrong usage.
 	if problem, ok := errors.AsType[*catalog.Problem](err); ok && problem.Code == "invalid_parameter" {

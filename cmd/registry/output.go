@@ -2,9 +2,11 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -38,6 +40,15 @@ func printResult[T any](o output, result T, forPeople func(*screen, T)) error {
 	return s.out.Flush()
 }
 
+// printFailure gives a program that asked for JSON the cause as JSON too.
+func printFailure(err error) {
+	failure := map[string]string{"code": "failed", "detail": strings.ToValidUTF8(err.Error(), "\uFFFD")}
+	if problem, ok := errors.AsType[*catalog.Problem](err); ok {
+		failure["code"] = problem.Code
+	}
+	_ = printResult(output{JSON: true}, failure, nil) // the cause is on standard error too
+}
+
 // writeJSON also escapes the characters that JSON allows and terminals act on.
 func writeJSON(out io.Writer, encoded []byte) {
 	text := string(encoded) + "\n"
@@ -64,32 +75,43 @@ type screen struct {
 	width int
 }
 
+// line writes text, which a terminal gets wrapped at spaces.
 func (s *screen) line(format string, args ...any) {
-	fmt.Fprintln(s.out, catalog.Visible(fmt.Sprintf(format, args...)))
+	text := catalog.Visible(fmt.Sprintf(format, args...))
+	indent := text[:len(text)-len(strings.TrimLeft(text, " "))]
+	s.wrap(indent, indent, text[len(indent):])
 }
 
-// paragraph writes indented text, wrapped at spaces to the terminal's width.
+// paragraph writes indented text, with one space between words.
 func (s *screen) paragraph(indent, text string) {
-	line := indent
-	for word := range strings.FieldsSeq(catalog.Visible(text)) {
-		if s.width > 0 && line != indent && runewidth.StringWidth(line+word) > s.width {
+	if words := strings.Fields(catalog.Visible(text)); len(words) > 0 {
+		s.wrap(indent, indent, strings.Join(words, " "))
+	}
+}
+
+// wrap writes visible text after start, and indents the lines that follow.
+func (s *screen) wrap(start, indent, text string) {
+	line, empty := start, true
+	for word := range strings.SplitSeq(text, " ") {
+		if s.width > 0 && !empty && word != "" && runewidth.StringWidth(line+word) > s.width {
 			fmt.Fprintln(s.out, strings.TrimRight(line, " "))
 			line = indent
 		}
-		line += word + " "
+		line, empty = line+word+" ", false
 	}
-	if line != indent {
-		fmt.Fprintln(s.out, strings.TrimRight(line, " "))
-	}
+	fmt.Fprintln(s.out, strings.TrimRight(line, " "))
 }
 
 // The widths within which a table's columns stay. The last takes what is left.
 const (
-	maxColumn     = 48
+	maxColumn = 48
+	// minColumn keeps a name readable, and minLastColumn a description.
+	minColumn     = 14
 	minLastColumn = 20
 )
 
-// table writes rows in aligned columns. In a terminal, what does not fit is cut.
+// table writes rows in aligned columns. In a terminal, what does not fit is
+// cut, and a last column with no room gets a line of its own.
 func (s *screen) table(indent string, rows [][]string) {
 	var widths []int
 	for _, row := range rows {
@@ -100,12 +122,16 @@ func (s *screen) table(indent string, rows [][]string) {
 			widths[i] = max(widths[i], min(runewidth.StringWidth(row[i]), maxColumn))
 		}
 	}
+	s.narrow(widths, len(indent))
 	for _, row := range rows {
 		line := indent
 		for i, cell := range row {
 			room := widths[i]
 			if i == len(row)-1 {
-				room = max(minLastColumn, s.width-runewidth.StringWidth(line))
+				if room = s.width - runewidth.StringWidth(line); s.width > 0 && room < min(widths[i], minLastColumn) {
+					fmt.Fprintln(s.out, strings.TrimRight(line, " "))
+					line, room = indent+"  ", s.width-len(indent)-2
+				}
 			}
 			if s.width > 0 {
 				cell = runewidth.Truncate(cell, room, "…")
@@ -116,12 +142,29 @@ func (s *screen) table(indent string, rows [][]string) {
 	}
 }
 
+// narrow takes from the widest columns until all but the last fit the terminal.
+// The first is spared, as it holds the id to copy.
+func (s *screen) narrow(widths []int, used int) {
+	if s.width == 0 || len(widths) < 3 {
+		return
+	}
+	middle := widths[1 : len(widths)-1]
+	used += widths[0]
+	for _, width := range middle {
+		used += 2 + width
+	}
+	for ; used > s.width && slices.Max(middle) > minColumn; used-- {
+		middle[slices.Index(middle, slices.Max(middle))]--
+	}
+}
+
 // fields writes labels and their values, leaving out those with no value. A
 // value is never cut: it may be a URL or a key to copy.
 func (s *screen) fields(indent string, pairs ...string) {
 	for i := 0; i < len(pairs); i += 2 {
 		if pairs[i+1] != "" {
-			s.line("%s%-13s %s", indent, pairs[i], pairs[i+1])
+			label := fmt.Sprintf("%s%-13s ", indent, pairs[i])
+			s.wrap(catalog.Visible(label), strings.Repeat(" ", len(label)), catalog.Visible(pairs[i+1]))
 		}
 	}
 }

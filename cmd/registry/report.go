@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,6 +40,9 @@ func (r reporter) send(fn func(*client.Client, *verify.Issuer) (*catalog.Acknowl
 	}
 	r.audience = r.Audience
 	acknowledgement, err := call(r.connection, func(registry *client.Client) (*catalog.Acknowledgement, error) { return fn(registry, issuer) })
+	if problem, ok := errors.AsType[*catalog.Problem](err); ok && problem.Code == string(verify.ReportWrongAudience) {
+		return fmt.Errorf("%w: give the registry's public URL with --audience", err)
+	}
 	if err != nil {
 		return err
 	}

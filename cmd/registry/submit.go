@@ -120,4 +120,11 @@ func (r submitted) print(s *screen, _ catalog.Submission) {
 	}
 	s.table("  ", rows)
 	s.findings("  ", r.Findings)
+	for _, e := range r.listed {
+		for _, finding := range e.Findings {
+			if finding.Severity == catalog.SeverityError {
+				s.findings("  ", []catalog.Finding{finding.At(e.URL)})
+			}
+		}
+	}
 }

@@ -13,10 +13,12 @@ import (
 // it. The endpoint is then among the servers in that file.
 var definitionFile = regexp.MustCompile(`(?i)\.(json|ya?ml)([?#]|$)`)
 
+func namesDefinition(endpoint catalog.Endpoint) bool { return definitionFile.MatchString(endpoint.URL) }
+
 // anpCheck has a check only for JSON-RPC. Any request to another kind of
 // interface may be one of its operations.
 func anpCheck(endpoint catalog.Endpoint) check {
-	if endpoint.Binding != "jsonrpc" || definitionFile.MatchString(endpoint.URL) {
+	if endpoint.Binding != "jsonrpc" || namesDefinition(endpoint) {
 		return nil
 	}
 	return checkANP

@@ -3,6 +3,7 @@ package probe
 import (
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -29,6 +30,15 @@ func TargetOf(entry *catalog.Entry) (Target, bool) {
 		}
 	}
 	return Target{}, false
+}
+
+// EndpointOf returns the endpoint to give a caller: the one that is probed, as
+// availability is about that one, or else the first that is no definition file.
+func EndpointOf(entry *catalog.Entry) catalog.Endpoint {
+	if target, ok := TargetOf(entry); ok || len(entry.Endpoints) == 0 {
+		return target.Endpoint
+	}
+	return entry.Endpoints[max(0, slices.IndexFunc(entry.Endpoints, func(e catalog.Endpoint) bool { return !namesDefinition(e) }))]
 }
 
 // Host returns the normalised host that a probe contacts, without its port.

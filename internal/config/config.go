@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/goccy/go-yaml"
@@ -113,7 +114,8 @@ func parse(data []byte) (Settings, error) {
 	err := decode(data, &settings)
 	// Its own text quotes the lines around the fault, which may hold a password.
 	if cause, ok := errors.AsType[yaml.Error](err); ok && cause.GetToken() != nil {
-		return settings, fmt.Errorf("line %d: %s", cause.GetToken().Position.Line, cause.GetMessage())
+		message := strings.Replace(cause.GetMessage(), "'\t'", "tab (indent with spaces)", 1)
+		return settings, fmt.Errorf("line %d: %s", cause.GetToken().Position.Line, message)
 	}
 	if err != nil {
 		return settings, err
@@ -132,10 +134,21 @@ func decode(data []byte, settings *Settings) error {
 	case 0:
 		return nil
 	case 1:
-		return yaml.NodeToValue(documents[0].Body, settings, yaml.Strict())
+		return yaml.NodeToValue(documents[0].Body, settings, yaml.Strict(), yaml.CustomUnmarshaler(readDuration))
 	default:
 		return errors.New(`it holds more than one document: remove the "---" between them`)
 	}
+}
+
+func readDuration(duration *time.Duration, source []byte) (err error) {
+	var text string
+	if err = yaml.Unmarshal(source, &text); err == nil {
+		*duration, err = time.ParseDuration(text)
+	}
+	if err != nil {
+		return fmt.Errorf("%q is not a duration: write it as 90s, 15m or 24h", text)
+	}
+	return nil
 }
 
 func (c *Crawl) validate() (err error) {

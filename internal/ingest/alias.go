@@ -37,25 +37,41 @@ func sameSigner(tx *store.Tx, from *store.Record, to *catalog.Entry) bool {
 // follows only with the same owner, and only to a URL that is no entry of its own:
 // anyone can redirect to anyone.
 func move(tx *store.Tx, from, to *store.Record, sameOwner bool) {
-	if from.AliasOf == "" && from.Revisions > 0 && sameOwner && (to.Revisions == 0 || to.AliasOf == from.ID) {
+	nothingToLose := to.Revisions == 0 || to.AliasOf != "" && !reported(tx, to) || tx.Inherited(from.ID, to)
+	if from.AliasOf == "" && from.Revisions > 0 && sameOwner && nothingToLose {
 		tx.CopyHistory(from.ID, to.ID)
 		heir := *from
-		heir.ID, heir.URL = to.ID, to.URL
+		heir.ID, heir.URL, heir.TwinOf = to.ID, to.URL, ""
 		heir.Aliases = slices.DeleteFunc(slices.Clone(from.Aliases), func(url string) bool { return url == to.URL })
-		*to = heir
+		*to, from.Heir = heir, to.ID
 	}
+	from.TwinOf = ""
 	fold(tx, from, to)
+}
+
+// pair makes a record an alias of the entry whose revision it serves too.
+func pair(tx *store.Tx, twin, into *store.Record) {
+	twin.TwinOf = into.ID
+	fold(tx, twin, into)
+}
+
+// mayPair reports whether a record can become an entry's twin. An entry of its
+// own can only rejoin one that it has left, and only with no reports to lose:
+// on a shared host, anyone can serve a copy of anyone's descriptor.
+func mayPair(tx *store.Tx, twin, into *store.Record) bool {
+	return twin.AliasOf != "" || twin.Revisions == 0 || twin.TwinOf == into.ID && !reported(tx, twin)
+}
+
+func reported(tx *store.Tx, record *store.Record) bool {
+	return tx.CountLiveReports(record.ID, 1) > 0 || tx.Retractions(record.ID) > 0
 }
 
 // fold makes one record an alias of another, which takes over its listings.
 // It stores the alias; the caller stores the other.
 func fold(tx *store.Tx, alias, into *store.Record) {
 	if alias.AliasOf == "" && alias.Revisions > 0 {
+		shareListings(tx, alias, into)
 		for _, listing := range tx.Listings(alias.ID) {
-			// A tombstone stands: a redirect must not undo a removal.
-			if _, exists := tx.Listing(into.ID, listing.Team); !exists {
-				tx.PutListing(into.ID, listing)
-			}
 			tx.DeleteListing(alias.ID, listing.Team)
 		}
 		tx.Announce(alias.ID)
@@ -68,9 +84,20 @@ func fold(tx *store.Tx, alias, into *store.Record) {
 	}
 }
 
+// shareListings gives one record the listings of another. A redirect must not
+// undo a removal, so a tombstone stands, and within a site it is passed on.
+func shareListings(tx *store.Tx, from, to *store.Record) {
+	for _, listing := range tx.ListingsEver(from.ID) {
+		if _, exists := tx.Listing(to.ID, listing.Team); !exists && (!listing.Removed() || sameSite(from.URL, to.URL)) {
+			tx.PutListing(to.ID, listing)
+		}
+	}
+}
+
 // leaveParent ends an alias whose URL now serves something of its own. If the
 // entry that it stood for has been withdrawn, this URL carries that entry on.
 func leaveParent(tx *store.Tx, record *store.Record) {
+	defer func() { record.Heir = "" }()
 	parent, ok := tx.Resolve(record.AliasOf)
 	if !ok {
 		return
@@ -80,7 +107,26 @@ func leaveParent(tx *store.Tx, record *store.Record) {
 		move(tx, &parent, record, true)
 		return
 	}
+	if record.IsTwin() {
+		shareListings(tx, &parent, record)
+	}
+	if record.Heir != "" {
+		record.SuccessesFrom = tx.Now() // the earlier ones are the heir's, and count only once
+	}
 	tx.PutRecord(parent)
+}
+
+// orphaned reports whether a record is an alias of an entry that has been withdrawn.
+func orphaned(tx *store.Tx, record *store.Record) bool {
+	parent, ok := tx.Resolve(record.ID)
+	return ok && record.AliasOf != "" && !parent.Published()
+}
+
+// revisitAliases queues an entry's other URLs, which may not have changed or gone with it.
+func revisitAliases(tx *store.Tx, record *store.Record) {
+	for _, url := range record.Aliases {
+		tx.Enqueue(recrawlOf(record, record.Crawl.Scoped(catalog.URLID(url)), url))
+	}
 }
 
 func originID(via store.Provenance, url string) catalog.ID {

@@ -11,6 +11,8 @@ var (
 		Fix: "If these are different agents, give each its own name or endpoint."}
 	entryCap = catalog.Rule{Code: "entry_limit", Severity: catalog.SeverityError,
 		Fix: "Ask the registry's operator to list the rest, or to raise the limit."}
+	alreadyDeclared = catalog.Rule{Code: "already_declared", Severity: catalog.SeverityError,
+		Fix: "List the endpoint in its host's catalog, or ask the registry's operator to change the entry."}
 	unstorable = catalog.Rule{Code: "unstorable", Severity: catalog.SeverityError,
 		Fix: "Write the document as valid UTF-8, with no member repeated."}
 )

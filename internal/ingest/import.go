@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -93,6 +94,9 @@ func (im *Import) Run(ctx context.Context, progress func(catalog.ImportReport)) 
 	})
 	return im.report, err
 }
+
+// Listed returns the entries that the import has listed, in order.
+func (im *Import) Listed() []catalog.ID { return slices.Sorted(maps.Keys(im.effects)) }
 
 // parsed is a document's reading, or else why it has none.
 type parsed struct {

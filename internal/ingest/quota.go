@@ -1,9 +1,11 @@
 package ingest
 
 import (
+	"strings"
 	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/internal/store"
 )
 
@@ -12,11 +14,13 @@ import (
 func (v *Visit) admit(tx *store.Tx, record *store.Record, r *reading) (wanted bool, why *catalog.Finding) {
 	claim := v.job.Claim
 	switch {
-	case record.Revisions > 0 || record.AliasOf != "":
+	case record.Revisions > 0 && claim.Stranger != "" && strings.HasSuffix(record.URL, crawler.DeclaredFragment) && record.Revision != r.Entry.Revision:
+		return false, new(alreadyDeclared.Saw("someone has already declared this endpoint, in other words").At(r.Entry.URL))
+	case record.Revisions > 0 && record.AliasOf == "" || record.IsTwin():
 		return true, nil
 	case claim.Visibility == "":
 		// A recrawl adds nothing to the catalog, but follows an entry that moves.
-		return r.MovedFrom != "", nil
+		return r.MovedFrom != "" || orphaned(tx, record), nil
 	case claim.Stranger == "":
 		return true, nil
 	}

@@ -70,6 +70,13 @@ func (v *Visit) Store(tx *store.Tx) (listed []catalog.ID, findings []catalog.Fin
 	if asked := cmp.Or(v.job.Entry, v.job.Scoped(catalog.URLID(v.job.Target))); !seen[asked] {
 		v.storeFailure(tx, asked)
 	}
+	for _, url := range v.result.Gone {
+		if record, ok := tx.Record(v.job.Scoped(catalog.URLID(url))); ok && !seen[record.ID] && record.URL == url && record.Published() {
+			withdraw(tx, &record)
+			revisitAliases(tx, &record)
+			tx.PutRecord(record)
+		}
+	}
 	v.queueLinks(tx)
 	return listed, findings, nil
 }
@@ -95,10 +102,10 @@ func (v *Visit) storeReading(tx *store.Tx, record store.Record, r reading) (cata
 	}
 	twin, hasTwin := twinOf(tx, via, &record, &r)
 	switch {
-	case hasTwin && record.AliasOf == "" && record.Revisions > 0 && record.FirstSeen.Before(twin.FirstSeen):
-		fold(tx, &twin, &record)
-	case hasTwin:
-		fold(tx, &record, &twin)
+	case hasTwin && !mayPair(tx, &record, &twin) && mayPair(tx, &twin, &record):
+		pair(tx, &twin, &record)
+	case hasTwin && mayPair(tx, &record, &twin):
+		pair(tx, &record, &twin)
 		if list(tx, twin.ID, v.job.Claim) {
 			tx.Announce(twin.ID)
 			tx.Schedule(&twin, tx.Now())
@@ -115,6 +122,9 @@ func (v *Visit) storeReading(tx *store.Tx, record store.Record, r reading) (cata
 	if via.Credentialed {
 		record.Crawl.Provenance = via
 	}
+	if record.Revision != previous {
+		revisitAliases(tx, &record)
+	}
 	v.rules.afterReading(tx, &record, &r, previous)
 	tx.PutRecord(record)
 	return record.ID, nil
@@ -129,8 +139,10 @@ func (v *Visit) storeFailure(tx *store.Tx, id catalog.ID) {
 	if outcome == crawler.Read && recrawl && !unreadable {
 		outcome = crawler.NotFound // the document that held it no longer does
 	}
-	// A submitter may have been refused what the entry's own recrawl is allowed.
-	if !ok || !record.Published() || !recrawl && outcome != crawler.Gone && outcome != crawler.NotFound {
+	// A submitter may have been refused what the entry's own recrawl is allowed,
+	// or have spelt its URL in a way that the host does not serve.
+	missing := (outcome == crawler.Gone || outcome == crawler.NotFound) && v.job.Target == record.URL
+	if !ok || !record.Published() || !recrawl && !missing {
 		return
 	}
 	if outcome != crawler.NotFound {
@@ -140,9 +152,7 @@ func (v *Visit) storeFailure(tx *store.Tx, id catalog.ID) {
 	}
 	if outcome == crawler.Gone || outcome == crawler.NotFound && tx.Now().Sub(record.Crawl.MissingSince) >= lastingAbsence {
 		withdraw(tx, &record)
-		for _, url := range record.Aliases {
-			tx.Enqueue(recrawlOf(&record, record.Crawl.Scoped(catalog.URLID(url)), url))
-		}
+		revisitAliases(tx, &record)
 	} else {
 		v.rules.afterFailure(tx, &record, v.result)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/internal/projection"
@@ -95,6 +96,9 @@ func (c Caller) mayReachPrivate() bool { return c.Role >= Publisher }
 type visible struct {
 	store.Record
 	listings []catalog.Listing
+	// since is where the caller's view of the history starts: in a private
+	// catalog, at their oldest listing. It is zero for the whole history.
+	since time.Time
 }
 
 // find returns an entry if the caller may see it.
@@ -113,7 +117,11 @@ func (s *Service) find(tx *store.Tx, caller Caller, id catalog.ID) (visible, err
 	if len(listings) == 0 {
 		return visible{}, errNoAgent
 	}
-	return visible{record, listings}, nil
+	found := visible{Record: record, listings: listings}
+	if !s.options.Public && caller.Role != Admin {
+		found.since = slices.MinFunc(listings, func(a, b catalog.Listing) int { return a.Since.Compare(b.Since) }).Since
+	}
+	return found, nil
 }
 
 // Listing is the listing that a caller asks for. Both members may be empty.

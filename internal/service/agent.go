@@ -29,6 +29,11 @@ func (v *visible) entry(tx *store.Tx) (*catalog.Entry, error) {
 	if !ok {
 		return nil, errNoAgent
 	}
+	for _, at := range []*time.Time{&entry.FirstSeen, &entry.ChangedAt} {
+		if at.Before(v.since) {
+			*at = v.since
+		}
+	}
 	return entry, nil
 }
 

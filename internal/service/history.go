@@ -11,16 +11,12 @@ import (
 	"github.com/vouchdex/vouchdex/internal/store"
 )
 
-// history returns up to limit of an entry's revisions below a number, newest
-// first. In a private catalog it starts where the caller's oldest listing does.
-func (s *Service) history(tx *store.Tx, caller Caller, found *visible, before uint64, limit int) []catalog.Revision {
-	if s.options.Public || caller.Role == Admin {
-		return tx.Revisions(&found.Record, before, limit)
-	}
-	since := slices.MinFunc(found.listings, func(a, b catalog.Listing) int { return a.Since.Compare(b.Since) }).Since
+// history returns up to limit of the revisions below a number that the caller
+// may see, newest first.
+func (v *visible) history(tx *store.Tx, before uint64, limit int) []catalog.Revision {
 	// A revision was current at some time since then if the next one came later.
-	return slices.DeleteFunc(tx.Revisions(&found.Record, before, limit), func(r catalog.Revision) bool {
-		return r.Number < found.Revisions && !tx.Revisions(&found.Record, r.Number+2, 1)[0].ObservedAt.After(since)
+	return slices.DeleteFunc(tx.Revisions(&v.Record, before, limit), func(r catalog.Revision) bool {
+		return r.Number < v.Revisions && !tx.Revisions(&v.Record, r.Number+2, 1)[0].ObservedAt.After(v.since)
 	})
 }
 
@@ -36,7 +32,7 @@ func (s *Service) Revisions(ctx context.Context, caller Caller, id catalog.ID, l
 	}
 	return read(ctx, s, caller, id, func(tx *store.Tx, found *visible) (page catalog.RevisionPage, err error) {
 		// One more than the page, which the last on it is compared with.
-		revisions := s.history(tx, caller, found, before, size+1)
+		revisions := found.history(tx, before, size+1)
 		page.Revisions = make([]catalog.RevisionChanges, min(size, len(revisions)))
 		for i := range page.Revisions {
 			if page.Revisions[i].Revision = revisions[i]; i+1 < len(revisions) {
@@ -67,7 +63,7 @@ func changes(tx *store.Tx, id catalog.ID, from, to catalog.Revision) ([]catalog.
 func (s *Service) Diff(ctx context.Context, caller Caller, id catalog.ID, from, to uint64) (catalog.Diff, error) {
 	return read(ctx, s, caller, id, func(tx *store.Tx, found *visible) (result catalog.Diff, err error) {
 		numbered := func(number uint64) (catalog.Revision, bool) {
-			revisions := s.history(tx, caller, found, number+1, 1)
+			revisions := found.history(tx, number+1, 1)
 			if len(revisions) == 0 || revisions[0].Number != number {
 				return catalog.Revision{}, false
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -84,7 +85,7 @@ func (s *Service) Identity(ctx context.Context, caller Caller, id catalog.ID) (c
 		if err != nil {
 			return catalog.IdentityResult{}, err
 		}
-		history := tx.KeyChanges(entry.ID)
+		history := slices.DeleteFunc(tx.KeyChanges(entry.ID), func(c catalog.KeyChange) bool { return c.ObservedAt.Before(found.since) })
 		history = append([]catalog.KeyChange{}, history[max(0, len(history)-shownKeyChanges):]...)
 		return catalog.IdentityResult{
 			ID: entry.ID, Protocol: entry.Protocol, Name: entry.Name, URL: entry.URL, Revision: entry.Revision, Endpoints: entry.Endpoints,

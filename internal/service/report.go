@@ -115,6 +115,8 @@ func reportRefusal(err error) error {
 	switch {
 	case errors.Is(err, standing.ErrIDReused):
 		return refuse(Conflict, "report_id_reused", "%v", err)
+	case errors.Is(err, standing.ErrRetracted):
+		return refuse(Conflict, "report_already_retracted", "%v", err)
 	case errors.Is(err, standing.ErrNoSuchReport):
 		return refuse(NotFound, "report_not_found", "%v", err)
 	case errors.Is(err, standing.ErrTooManyUnpaid):

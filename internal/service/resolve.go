@@ -123,13 +123,8 @@ func objections(entry *catalog.Entry, reputation catalog.Reputation, require cat
 }
 
 func matchOf(entry *catalog.Entry, skill string, relevance float64, reputation catalog.Reputation) catalog.Match {
-	// The endpoint that is probed, since that is the one that availability is about.
-	target, probed := probe.TargetOf(entry)
-	if !probed && len(entry.Endpoints) > 0 {
-		target.Endpoint = entry.Endpoints[0]
-	}
 	unsigned := func(a catalog.Authentication) bool { return !a.Signed }
-	endpoint, identity := target.Endpoint, entry.Identity
+	endpoint, identity := probe.EndpointOf(entry), entry.Identity
 	identity.Evidence = nil
 	return catalog.Match{
 		ID: entry.ID, Name: entry.Name, Protocol: entry.Protocol, Revision: entry.Revision, Skill: skill,

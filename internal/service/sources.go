@@ -15,7 +15,11 @@ func (s *Service) Sources(ctx context.Context, caller Caller) (list catalog.Sour
 		return list, err
 	}
 	err = s.store.View(ctx, func(tx *store.Tx) error { list = s.options.Sources.Status(tx); return nil })
-	return list, err
+	if err != nil {
+		return list, err
+	}
+	// What a status says was read must be there to be searched.
+	return list, s.options.Follower.Sync(ctx)
 }
 
 // SyncSource has a source synced now rather than at its next time.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/crawler"
@@ -46,11 +47,35 @@ func (r *run) importFolder(ctx context.Context, progress store.SourceProgress) (
 	if err != nil {
 		return err
 	}
-	return r.update(ctx, func(_ *store.Tx, p *store.SourceProgress) error {
+	var failure error
+	if report.Entries == 0 && report.Refused > 0 {
+		failure, digest = errors.New("no file in the folder gave an entry"), ""
+	}
+	return errors.Join(failure, r.update(ctx, func(tx *store.Tx, p *store.SourceProgress) error {
 		p.Cursor, p.Status.Read, p.Status.Failed, p.Status.Findings = digest, report.Documents, 0, nil
 		note(&p.Status, report.Refused, report.Findings)
+		r.unlistDeleted(tx, work.Listed(), report.Broken == 0)
 		return nil
-	})
+	}))
+}
+
+// unlistDeleted drops the listings of the entries that have left the folder. It
+// leaves no tombstone, so they return with their files. While a file is broken
+// nothing is dropped, as it may be the one that holds them.
+func (r *run) unlistDeleted(tx *store.Tx, listed []catalog.ID, complete bool) {
+	kept := slices.Clone(listed)
+	for _, id := range tx.SourceEntries(r.source.Name) {
+		if _, present := slices.BinarySearch(listed, id); present {
+			continue
+		}
+		if listing, ok := tx.Listing(id, r.source.Team); !complete {
+			kept = append(kept, id)
+		} else if ok && !listing.Removed() {
+			tx.DeleteListing(id, r.source.Team)
+			tx.Announce(id)
+		}
+	}
+	tx.PutSourceEntries(r.source.Name, kept)
 }
 
 func addFile(work *ingest.Import, name string) error {

@@ -146,8 +146,8 @@ func (r *run) update(ctx context.Context, fn func(*store.Tx, *store.SourceProgre
 }
 
 // Sync runs the job of a source, and returns why it failed. The worker must
-// store [Syncer.Finish] as it finishes the job. A sync only ever adds and
-// updates, so one that fails part-way deletes nothing.
+// store [Syncer.Finish] as it finishes the job. A sync that fails part-way
+// deletes nothing.
 func (sy *Syncer) Sync(ctx context.Context, lease store.Lease) error {
 	r := &run{Syncer: sy, source: sy.find(lease.Job.Source), lease: lease}
 	if r.source == nil {

@@ -15,6 +15,7 @@ import (
 var (
 	ErrIDReused      = errors.New("the issuer has already used this jti for another statement")
 	ErrNoSuchReport  = errors.New("the issuer has made no report with the jti that this retracts")
+	ErrRetracted     = errors.New("the issuer has already retracted this report")
 	ErrTooManyUnpaid = errors.New("this agent has had all the reports from free identities that it takes in a month; report from a did:web")
 )
 
@@ -82,6 +83,11 @@ func (s Scorer) Retract(tx *store.Tx, v *Verified) (catalog.LogEntry, error) {
 	if !ok || !logged || retracted.Task == "" {
 		return catalog.LogEntry{}, ErrNoSuchReport
 	}
+	if retracted.Retracted {
+		return catalog.LogEntry{}, ErrRetracted
+	}
+	retracted.Retracted = true
+	tx.PutStatement(v.Issuer, v.Retraction.Retracts, retracted)
 	record := tx.Heir(report.Agent, retracted.Index)
 	entry := v.Entry
 	entry.Agent = record.ID

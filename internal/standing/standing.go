@@ -86,9 +86,11 @@ func (s Scorer) Rescore(tx *store.Tx, record *store.Record) {
 	for _, member := range lineageOf(tx, record) {
 		reports += tx.CountLiveReports(member.ID, quickToScore+1)
 	}
-	if reports > quickToScore {
+	// A mark that is there is counted up, since the background may be about to store an older score.
+	if reports > quickToScore || tx.Unscored(record.ID) > 0 {
 		tx.MarkUnscored(record.ID)
-	} else {
+	}
+	if reports <= quickToScore {
 		Store(tx, record.ID, s.Score(tx, record))
 	}
 }

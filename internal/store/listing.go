@@ -26,7 +26,7 @@ func (tx *Tx) PutListing(id catalog.ID, listing catalog.Listing) {
 	put(tx, entriesBucket, entryKey(id, listingRow, listing.Team), listing)
 }
 
-// DeleteListing drops a listing that has passed to another entry. It leaves no tombstone.
+// DeleteListing drops a listing that has passed to another entry, or whose file has gone. It leaves no tombstone.
 func (tx *Tx) DeleteListing(id catalog.ID, team string) {
 	tx.kv.Delete(entriesBucket, entryKey(id, listingRow, team))
 }

@@ -52,6 +52,10 @@ type Record struct {
 	// Aliases are the URLs whose records have this one as their AliasOf.
 	Aliases []string   `json:"aliases,omitempty"`
 	AliasOf catalog.ID `json:"alias_of,omitempty"`
+	// TwinOf is the entry whose revision this URL was last seen to serve too.
+	TwinOf catalog.ID `json:"twin_of,omitempty"`
+	// Heir is the alias's entry, if that took over this one's history.
+	Heir catalog.ID `json:"heir,omitempty"`
 	// WithdrawnAt is when the publisher took the descriptor away. The listings
 	// stay, so that the entry returns with it.
 	WithdrawnAt time.Time `json:"withdrawn_at,omitzero"`
@@ -85,6 +89,10 @@ type Crawl struct {
 // publisher still offers.
 func (r *Record) Published() bool { return r.AliasOf == "" && r.WithdrawnAt.IsZero() }
 
+// IsTwin reports whether the record is an alias because it serves the same
+// revision as its entry, and not because it redirects there.
+func (r *Record) IsTwin() bool { return r.AliasOf != "" && r.AliasOf == r.TwinOf }
+
 // Shown reports whether the record's listings show it to anyone.
 func (r *Record) Shown() bool { return r.Published() && !r.Blocked }
 
@@ -106,6 +114,16 @@ func (tx *Tx) Resolve(id catalog.ID) (Record, bool) {
 		id = record.AliasOf
 	}
 	return Record{}, false
+}
+
+// Inherited reports whether an entry holds an alias's history, by one move or several.
+func (tx *Tx) Inherited(id catalog.ID, alias *Record) bool {
+	heir := alias.Heir
+	for hops := 0; heir != "" && heir != id && hops < maxAliasHops; hops++ {
+		next, _ := tx.Record(heir)
+		heir = next.Heir
+	}
+	return heir == id
 }
 
 // PutRecord stores a record. [Tx.Announce] tells the index of it.

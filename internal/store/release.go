@@ -17,7 +17,7 @@ type Release struct {
 
 // PutRelease stores a version of a server, in place of any of the same name.
 func (tx *Tx) PutRelease(id catalog.ID, release Release) {
-	key := entryKey(id, releaseRow, release.Version)
+	key := entryKey(id, releaseRow, string(hashedKey(release.Version)))
 	if data, err := json.Marshal(&release); tx.check(key, err) && !bytes.Equal(data, tx.document(key)) {
 		tx.putDocument(key, data)
 	}

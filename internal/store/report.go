@@ -55,7 +55,8 @@ type Statement struct {
 	Index   int64          `json:"index"`
 	Payload catalog.Digest `json:"payload"`
 	// Task is empty for a retraction.
-	Task catalog.Digest `json:"task,omitempty"`
+	Task      catalog.Digest `json:"task,omitempty"`
+	Retracted bool           `json:"retracted,omitzero"`
 }
 
 // Statement returns the statement that an issuer made under an id.

@@ -31,3 +31,14 @@ func (tx *Tx) SourceProgress(name string) SourceProgress {
 func (tx *Tx) PutSourceProgress(name string, progress SourceProgress) {
 	put(tx, sourcesBucket, []byte(name), progress)
 }
+
+// SourceEntries returns the entries that a folder held when it was last read.
+func (tx *Tx) SourceEntries(name string) []catalog.ID {
+	ids, _ := get[[]catalog.ID](tx, sourcesBucket, []byte(name+"/entries"))
+	return ids
+}
+
+// PutSourceEntries replaces what [Tx.SourceEntries] returns.
+func (tx *Tx) PutSourceEntries(name string, ids []catalog.ID) {
+	put(tx, sourcesBucket, []byte(name+"/entries"), ids)
+}

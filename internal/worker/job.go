@@ -44,7 +44,7 @@ func (w *Worker) do(ctx context.Context, lease store.Lease) func(*store.Tx) erro
 		if ctx.Err() == nil {
 			w.Log.Error("visiting a host", "host", job.Host, "error", err)
 		}
-		result = &crawler.Result{Outcome: crawler.Unusable, Findings: []catalog.Finding{failed.Saw("the registry failed while reading this").At(job.Target)}}
+		result = new(failureOf(job))
 	}
 	if result == nil {
 		return func(tx *store.Tx) error { return tx.Finish(lease, 0, 0) }
@@ -53,6 +53,10 @@ func (w *Worker) do(ctx context.Context, lease store.Lease) func(*store.Tx) erro
 }
 
 var failed = catalog.Rule{Code: "visit_failed", Severity: catalog.SeverityError, Fix: "Report this to the registry's operator, whose log has the details."}
+
+func failureOf(job store.Job) crawler.Result {
+	return crawler.Result{Outcome: crawler.Unusable, Findings: []catalog.Finding{failed.Saw("the registry failed while reading this").At(job.Target)}}
+}
 
 // guarded turns a panic into an error. A job is stored, so a document that
 // crashed the process would crash every restart.

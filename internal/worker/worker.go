@@ -105,8 +105,16 @@ func (w *Worker) work(ctx context.Context, lease store.Lease, done func()) {
 	release()
 	renewer.Wait()
 	done()
-	if err := w.Store.Update(context.WithoutCancel(ctx), finish); err != nil {
-		w.Log.Error("storing a job's result; it will be done again", "host", lease.Job.Host, "error", err)
+	ctx = context.WithoutCancel(ctx)
+	err := w.Store.Update(ctx, finish)
+	if err == nil {
+		return
+	}
+	w.Log.Error("storing a job's result", "host", lease.Job.Host, "error", err)
+	// A result that can never be stored would otherwise hold up its host for good.
+	// If this fails too, the store is at fault, and the job is done again.
+	if lease.Job.Target != "" && !errors.Is(err, store.ErrLeaseLost) {
+		_ = w.Store.Update(ctx, w.finishVisit(ctx, lease, failureOf(lease.Job)))
 	}
 }
 
