@@ -106,7 +106,7 @@ func (s *screen) wrap(start, indent, text string) {
 const (
 	maxColumn = 48
 	// minColumn keeps a name readable, and minLastColumn a description.
-	minColumn     = 14
+	minColumn     = 12
 	minLastColumn = 20
 )
 
@@ -128,7 +128,7 @@ func (s *screen) table(indent string, rows [][]string) {
 		for i, cell := range row {
 			room := widths[i]
 			if i == len(row)-1 {
-				if room = s.width - runewidth.StringWidth(line); s.width > 0 && room < min(widths[i], minLastColumn) {
+				if room = s.width - runewidth.StringWidth(line); s.width > 0 && cell != "" && room < min(widths[i], minLastColumn) {
 					fmt.Fprintln(s.out, strings.TrimRight(line, " "))
 					line, room = indent+"  ", s.width-len(indent)-2
 				}
