@@ -297,7 +297,7 @@ type ListLogEntriesParams struct {
 
 // SearchParams defines parameters for Search.
 type SearchParams struct {
-	// Q Any text, up to 16 KiB; no character has a special meaning. Without it this is a listing.
+	// Q Any text, up to 32 KiB; no character has a special meaning. Without it this is a listing.
 	Q     string `form:"q,omitempty" json:"q,omitempty"`
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 
