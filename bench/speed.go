@@ -70,6 +70,7 @@ func (b *speedBenchmark) timeSearches(ctx context.Context, server *registry, tex
 		{"keywords", texts.keywords, ""},
 		{"with two filters", texts.sentences, "&tag=" + category(3) + "&capability=streaming"},
 		{"with three facets", texts.sentences, "&facets=protocol,tag,capability"},
+		{"task sentences again", texts.sentences, ""}, // now that their terms' postings are decoded
 	} {
 		result, err := searches(server, b.Clients, class.queries, class.parameters).run(ctx, b.Duration)
 		if err != nil {
