@@ -26,7 +26,7 @@ linters:
       - std-error-handling
     rules:
       # Every response goes to decode, which closes it. The linter does not see through generics.
-      - path: ^client/
+      - path: (^|/)client/
         source: decode\[
         linters: [bodyclose]
 formatters:
