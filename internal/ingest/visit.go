@@ -67,14 +67,13 @@ func (v *Visit) Store(tx *store.Tx) (listed []catalog.ID, findings []catalog.Fin
 			}
 		}
 	}
-	if asked := cmp.Or(v.job.Entry, v.job.Scoped(catalog.URLID(v.job.Target))); !seen[asked] {
-		v.storeFailure(tx, asked)
+	asked := cmp.Or(v.job.Entry, v.job.Scoped(catalog.URLID(v.job.Target)))
+	if !seen[asked] {
+		v.storeFailure(tx, asked, v.job.Target, v.result.Outcome)
 	}
 	for _, url := range v.result.Gone {
-		if record, ok := tx.Record(v.job.Scoped(catalog.URLID(url))); ok && !seen[record.ID] && record.URL == url && record.Published() {
-			withdraw(tx, &record)
-			revisitAliases(tx, &record)
-			tx.PutRecord(record)
+		if id := v.job.Scoped(catalog.URLID(url)); !seen[id] && id != asked {
+			v.storeFailure(tx, id, url, crawler.Gone)
 		}
 	}
 	v.queueLinks(tx)
@@ -132,16 +131,16 @@ func (v *Visit) storeReading(tx *store.Tx, record store.Record, r reading) (cata
 
 // storeFailure records that an entry's own URL did not give it. Its last good
 // revision stays, unless the publisher has taken it away.
-func (v *Visit) storeFailure(tx *store.Tx, id catalog.ID) {
+func (v *Visit) storeFailure(tx *store.Tx, id catalog.ID, url string, outcome crawler.Outcome) {
 	record, ok := tx.Record(id)
-	outcome, recrawl := v.result.Outcome, v.job.Entry != ""
+	recrawl := id == v.job.Entry
 	unreadable := slices.ContainsFunc(v.result.Findings, func(f catalog.Finding) bool { return f.Source == record.URL })
 	if outcome == crawler.Read && recrawl && !unreadable {
 		outcome = crawler.NotFound // the document that held it no longer does
 	}
 	// A submitter may have been refused what the entry's own recrawl is allowed,
 	// or have spelt its URL in a way that the host does not serve.
-	missing := (outcome == crawler.Gone || outcome == crawler.NotFound) && v.job.Target == record.URL
+	missing := (outcome == crawler.Gone || outcome == crawler.NotFound) && url == record.URL
 	if !ok || !record.Published() || !recrawl && !missing {
 		return
 	}
