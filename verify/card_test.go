@@ -114,10 +114,18 @@ func TestCardSignedByADID(t *testing.T) {
 func TestCardSignedWithES256K(t *testing.T) {
 	k, card, protected := must(secp256k1.GeneratePrivateKey()), testdata("card.json"), b64(`{"alg":"ES256K","kid":"k"}`)
 	digest, point := sha256.Sum256([]byte(protected+"."+b64([]byte(parse(card).Canonical())))), k.PubKey().SerializeUncompressed()
-	card = with(card, "signatures", fmt.Sprintf(`[{"protected":%q,"signature":%q}]`, protected, b64(secpecdsa.SignCompact(k, digest[:], false)[1:])))
+	lowS := secpecdsa.SignCompact(k, digest[:], false)[1:]
+	// Some signers leave S in the upper half of the group, which is just as good.
+	var s secp256k1.ModNScalar
+	s.SetByteSlice(lowS[32:])
+	negated := s.Negate().Bytes()
+	highS := slices.Concat(lowS[:32], negated[:])
 	v := web{keySetURL: fmt.Appendf(nil, `{"keys":[{"kid":"k","kty":"EC","crv":"secp256k1","x":%q,"y":%q}]}`, b64(point[1:33]), b64(point[33:]))}.verifier()
-	expect(t, cardEntry(v, card, cardURL), "signed", "valid")
-	expect(t, cardEntry(v, with(card, "name", `"Forged"`), cardURL), "none", "invalid", "signature_invalid")
+	for _, signature := range [][]byte{lowS, highS} {
+		signed := with(card, "signatures", fmt.Sprintf(`[{"protected":%q,"signature":%q}]`, protected, b64(signature)))
+		expect(t, cardEntry(v, signed, cardURL), "signed", "valid")
+		expect(t, cardEntry(v, with(signed, "name", `"Forged"`), cardURL), "none", "invalid", "signature_invalid")
+	}
 }
 
 func TestOddSignatures(t *testing.T) {
