@@ -120,3 +120,14 @@ func RegistrableDomain(host string) string {
 	}
 	return domain
 }
+
+// NormalizeDID returns the DID that a DID URL is under, with its method in
+// lower case, and whether the text was one at all.
+func NormalizeDID(text string) (did string, ok bool) {
+	parts := strings.SplitN(text, ":", 3)
+	if len(parts) != 3 || !strings.EqualFold(parts[0], "did") {
+		return "", false
+	}
+	specific, _, _ := strings.Cut(parts[2], "#")
+	return "did:" + strings.ToLower(parts[1]) + ":" + specific, true
+}

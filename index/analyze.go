@@ -16,7 +16,12 @@ import (
 type token struct {
 	term string
 	kind tokenKind
+	// spelling is the marked term for the word as it is written, if it is one
+	// to complete or to correct a slip to.
+	spelling string
 }
+
+func (t token) word() string { return strings.TrimPrefix(t.spelling, spellingMark) }
 
 type tokenKind uint8
 
@@ -42,12 +47,18 @@ const (
 // of the work, and so is for one goroutine at a time.
 type analyzer struct {
 	remembered map[string][]token
+	// These are reused from one call to the next.
+	latest      []token
+	frequencies map[string]weight
 }
 
-var analyzers = sync.Pool{New: func() any { return &analyzer{remembered: map[string][]token{}} }}
+var analyzers = sync.Pool{New: func() any {
+	return &analyzer{remembered: map[string][]token{}, frequencies: map[string]weight{}}
+}}
 
-// analyze appends the tokens of text.
-func (a *analyzer) analyze(tokens []token, text string) []token {
+// tokens returns those of a text. They are good until the next call.
+func (a *analyzer) tokens(text string) []token {
+	tokens := a.latest[:0]
 	text = norm.NFKC.String(text)
 	for text != "" {
 		word, rest, unspaced := nextWord(text)
@@ -59,7 +70,29 @@ func (a *analyzer) analyze(tokens []token, text string) []token {
 		}
 		text = rest
 	}
+	a.latest = tokens
 	return tokens
+}
+
+// count returns a passage's weighted length, and the weighted frequencies of
+// its terms, which are good until the next call. It passes on the spellings of
+// the words in its main text.
+func (a *analyzer) count(p passage, isProfile bool, spelt func(string)) (frequencies map[string]weight, length weight) {
+	clear(a.frequencies)
+	for _, part := range p {
+		for _, t := range a.tokens(part.text) {
+			if t.kind == stopWord && (!isProfile || part.weight != nameWeight) {
+				continue
+			}
+			if a.frequencies[t.term] = min(a.frequencies[t.term]+part.weight, maxFrequency); t.kind == plain {
+				length += part.weight
+			}
+			if t.spelling != "" && part.weight >= exampleWeight {
+				spelt(t.spelling)
+			}
+		}
+	}
+	return a.frequencies, length
 }
 
 func (a *analyzer) tokensOf(word string) []token {
@@ -100,27 +133,38 @@ var (
 	})
 )
 
+// fold drops case and accents.
+func fold(text string) []byte { return bytes.ToLower(folder.Filter([]byte(text))) }
+
+// shortestSpelling is in bytes. Nobody needs help to type a shorter word.
+const shortestSpelling = 3
+
 func stem(word string) token {
-	folded := bytes.ToLower(folder.Filter([]byte(word)))
+	folded := fold(word)
 	if stopWords()[string(folded)] {
-		return token{string(folded), stopWord}
+		return token{term: string(folded), kind: stopWord}
 	}
-	return token{string(stemmer.Filter(analysis.TokenStream{{Term: folded}})[0].Term), plain}
+	var t token
+	if len(folded) >= shortestSpelling && !bytes.ContainsAny(folded, "0123456789'") {
+		t.spelling = spellingMark + string(folded)
+	}
+	t.term = string(stemmer.Filter(analysis.TokenStream{{Term: folded}})[0].Term)
+	return t
 }
 
 // appendPairs appends each pair of neighbouring characters in a run, and each
 // character, so that a word of one character can be found too.
 func appendPairs(tokens []token, run string) []token {
 	if utf8.RuneCountInString(run) == 1 {
-		return append(tokens, token{run, plain})
+		return append(tokens, token{term: run})
 	}
 	previous := -1
 	for i, r := range run {
 		end := i + utf8.RuneLen(r)
 		if previous >= 0 {
-			tokens = append(tokens, token{run[previous:end], plain})
+			tokens = append(tokens, token{term: run[previous:end]})
 		}
-		tokens, previous = append(tokens, token{run[i:end], character}), i
+		tokens, previous = append(tokens, token{term: run[i:end], kind: character}), i
 	}
 	return tokens
 }

@@ -2,7 +2,6 @@ package index
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -63,8 +62,8 @@ func shown[T any](items []T) []T { return items[:min(len(items), shownItems)] }
 // A Hit is one result. Its parts are JSON that was encoded when it was indexed.
 type Hit struct {
 	ID catalog.ID
-	// Relevance is the score as a share of the most that the query could
-	// score, from 0 to 1, before reputation has its say. It is 0 in a listing.
+	// Relevance is the chance that its text answers the query, whatever its
+	// reputation. It is 0 in a listing.
 	Relevance  float64
 	Reputation *catalog.Reputation
 	// Summary is a [catalog.Summary].
@@ -73,13 +72,15 @@ type Hit struct {
 	// listing they are the first few.
 	Skills []jsontext.Value
 	// Routes are the entries of its group, when the caller sees more than one.
-	Routes []catalog.Route
+	Routes      []catalog.Route
+	Highlights  []catalog.Highlight
+	Explanation *catalog.Explanation
 }
 
 // routes returns the selected entries of a unit's group, the unit's own first.
 func (v *view) routes(s slot, selected *selection) ([]catalog.Route, error) {
 	rivals := v.rivals(s, selected)
-	slices.SortFunc(rivals, func(a, b slot) int { return cmp.Compare(v.units[a].key, v.units[b].key) })
+	slices.SortFunc(rivals, v.byKey)
 	rivals = slices.CompactFunc(rivals, func(a, b slot) bool { return v.units[a].id() == v.units[b].id() })
 	if rivals = slices.DeleteFunc(rivals, func(r slot) bool { return v.units[r].id() == v.units[s].id() }); len(rivals) == 0 {
 		return nil, nil

@@ -2,48 +2,69 @@ package index
 
 import "math"
 
-// A unit's score is BM25F over all its text, plus BM25F over its best passage:
+// A unit's score is BM25F over all its text and over its best passage:
 //
-//	score = Σ rarity(term) × impact(term, unit)  +  max over passages of Σ rarity(term) × impact(term, passage)
+//	score = Σ weight(term) × impact(term, unit)  +  3 × max over passages of Σ weight(term) × impact(term, passage)
 //
 // The first sum rewards an agent that covers the task, and the second one that
-// has a single skill for it. Rarities and impacts are whole numbers, so a score
+// has a single skill for it. Weights and impacts are whole numbers, so a score
 // does not depend on the order in which it was added up.
 const (
 	// saturation (k1) is how soon repeating a term stops helping.
-	saturation = 1.2
+	saturation = 1.8
 	// lengthPenalty (b) is how much a long text is held against a match.
-	lengthPenalty = 0.75
+	lengthPenalty = 0.6
+	// passageShares is how many times the best passage counts, out of allShares.
+	passageShares = 3
+	allShares     = 1 + passageShares
+
+	// maxFrequency is four occurrences in a description. Further ones only make
+	// a passage longer, so stuffing it with a word lowers its score.
+	maxFrequency = 4 * descriptionWeight
+	// usualPassages is the most that a unit may have before each counts for less.
+	usualPassages = 32
 
 	maxImpact = math.MaxUint8
-	// rarityScale turns an inverse document frequency into a whole number.
-	rarityScale = 256
+	// weightScale turns a weight into a whole number.
+	weightScale = 256
+	// point is the score of a perfect match for a term of weight 1.
+	point = weightScale * maxImpact * allShares
 )
 
 // impact is what a term's weighted frequency is worth in a text of a weighted
-// length, from 1 to maxImpact.
-func impact(frequency, length uint64, typicalLength float64) uint8 {
+// length, from 1 to maxImpact. The discount is from 0 to 1.
+func impact(frequency, length uint64, typicalLength, discount float64) uint8 {
 	occurrences := float64(frequency) / float64(descriptionWeight)
 	damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(length)/typicalLength)
-	return uint8(math.Ceil(maxImpact * occurrences / (occurrences + damping)))
+	return uint8(math.Ceil(maxImpact * discount * occurrences / (occurrences + damping)))
+}
+
+// passageDiscount is what each of so many passages counts for. The best of
+// hundreds of skills is bound to look good.
+func passageDiscount(passages int) float64 {
+	if passages <= usualPassages {
+		return 1
+	}
+	return math.Pow(usualPassages/float64(passages), 0.15)
 }
 
 // unseenUnits are counted as if they were indexed too, and held no term. In a
 // catalog of five currency converters, "currency" is still a telling word.
 const unseenUnits = 50
 
-// rarity is the weight of a term that the given number of all units hold.
-func rarity(holders, all int) uint32 {
-	idf := math.Log(1 + (float64(all+unseenUnits-holders)+0.5)/(float64(holders)+0.5))
-	return uint32(math.Ceil(rarityScale * idf))
+// rarity is the inverse document frequency of a term that some of all units hold.
+func rarity(holders, all int) float64 {
+	return math.Log(1 + (float64(all+unseenUnits-holders)+0.5)/(float64(holders)+0.5))
 }
+
+func wholeWeight(weight float64) uint64 { return uint64(math.Ceil(weightScale * weight)) }
 
 // typicalLengths are the mean lengths of a unit and of a passage.
 type typicalLengths struct{ unit, passage float64 }
 
-// typical rounds the means to steps of 19%. Cached impacts depend on them, and
-// so outlive nearly every write.
-func (t *table) typical() typicalLengths {
+// typicalLengths rounds the means to steps of 19%. Cached impacts depend on
+// them, and so outlive nearly every write.
+func (t *table) typicalLengths() typicalLengths {
 	mean := func(count int) float64 {
 		exact := max(1, float64(t.length)/float64(max(1, count)))
 		return math.Exp2(math.Round(4*math.Log2(exact)) / 4)
@@ -51,7 +72,14 @@ func (t *table) typical() typicalLengths {
 	return typicalLengths{unit: mean(t.count), passage: mean(t.passages)}
 }
 
-// fitShare is the relevance below which a unit is no answer to a query of so
-// many terms. A longer task has more words that no description repeats. The
-// constants were fitted on labelled tasks whose right answers had been removed.
-func fitShare(terms int) float64 { return min(0.3, 0.65/math.Pow(float64(max(1, terms)), 0.75)) }
+// uncrowded is how many of a site's results keep their whole score.
+const uncrowded = 3
+
+// crowding is what a site's nth best result counts for, so that no publisher
+// fills a page with copies while others have something to offer.
+func crowding(n int) float64 {
+	if n <= uncrowded {
+		return 1
+	}
+	return uncrowded * uncrowded / float64(n*n)
+}

@@ -26,7 +26,7 @@ import (
 
 // mappingVersion changes with anything that shapes what is stored: analysis,
 // field weights, labels or the text of results.
-const mappingVersion = 1
+const mappingVersion = 2
 
 // A stamp says what an index holds. It is written with every batch.
 type stamp struct {
@@ -74,7 +74,7 @@ func open(dir, epoch string, head uint64) (*Index, error) {
 	if err := restoreCheckpoint(dir); err != nil {
 		return nil, err
 	}
-	ix := &Index{dir: dir, stamp: stamp{Mapping: mappingVersion, Epoch: epoch}, view: newView(newStandings())}
+	ix := &Index{dir: dir, stamp: stamp{Mapping: mappingVersion, Epoch: epoch}, view: newView(newStandings(), new(embeddings))}
 	ix.analysis = bleveapi.NewAnalysisQueue(runtime.GOMAXPROCS(0))
 	var err error
 	ix.engine, err = scorch.NewScorch(scorch.Name, map[string]any{

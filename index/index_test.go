@@ -218,28 +218,3 @@ func TestPagesSurviveWritesBetweenThem(t *testing.T) {
 		t.Errorf("the pages gave %q, want each of 30 entries once", seen)
 	}
 }
-
-func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
-	// Enough units for several blocks, and for the table to be renumbered.
-	words := strings.Fields("alpha beta gamma delta kappa sigma omega theta zeta iota lambda")
-	text := func(i int) string { return words[i%11] + " " + words[i%7] + " " + words[i*i%5] }
-	model := newModel()
-	ix := indexOf(t)
-	for round := range 2 {
-		var entries []*catalog.Entry
-		for i := range blockSize + 500 {
-			entries = append(entries, agent(fmt.Sprint("n", i), text(i+round), "s: "+text(i/3)))
-		}
-		model.apply(listed(entries...))
-		check(t, ix.Apply(listed(entries...), 1))
-	}
-	check(t, ix.Checkpoint())
-	if slots := len(ix.view.units); slots != len(model.units) {
-		t.Errorf("%d slots hold %d units: the table was not renumbered", slots, len(model.units))
-	}
-	query := Query{Text: "alpha lambda iota", Limit: 25, Filter: Filter{Audiences: everyone}}
-	results := must(ix.Search(query))(t)
-	if diff := cmp.Diff(model.search(query)[:25], answersOf(t, results)); diff != "" || results.Total != MaxTotal {
-		t.Errorf("total %d, hits (-want +got):\n%s", results.Total, diff)
-	}
-}

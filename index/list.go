@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"sync"
@@ -25,11 +24,10 @@ func (v *view) ordered() []slot {
 	for s := len(old); s < len(v.units); s++ {
 		added = append(added, slot(s))
 	}
-	byKey := func(a, b slot) int { return cmp.Compare(v.units[a].key, v.units[b].key) }
-	slices.SortFunc(added, byKey)
+	slices.SortFunc(added, v.byKey)
 	merged := make([]slot, 0, len(v.units))
 	for _, s := range added {
-		at, _ := slices.BinarySearchFunc(old, s, byKey)
+		at, _ := slices.BinarySearchFunc(old, s, v.byKey)
 		merged, old = append(append(merged, old[:at]...), s), old[at:]
 	}
 	merged = append(merged, old...)
@@ -38,7 +36,7 @@ func (v *view) ordered() []slot {
 }
 
 // list answers a query that has no text.
-func (v *view) list(query *Query, selected *selection, after *place) (Results, error) {
+func (v *view) list(query *Query, selected *selection, after bookmark) (Results, error) {
 	results := Results{Total: selected.entries}
 	if len(query.Facets) > 0 {
 		counts := v.newTally(query.Facets, selected, (*unit).id)
@@ -48,7 +46,7 @@ func (v *view) list(query *Query, selected *selection, after *place) (Results, e
 		results.Facets = counts.facets()
 	}
 	order := v.ordered()
-	if after != nil {
+	if after.key != "" {
 		// By id alone, so that an entry revised between pages is not given twice.
 		order = order[sort.Search(len(order), func(i int) bool { return v.units[order[i]].id() > entryID(after.key) }):]
 	}
@@ -59,10 +57,10 @@ func (v *view) list(query *Query, selected *selection, after *place) (Results, e
 			continue
 		}
 		if len(results.Hits) == query.Limit {
-			results.Next = place{key: v.units[last].key}.String()
+			results.Next = bookmark{place: place{key: v.units[last].key}}.String()
 			break
 		}
-		hit, err := v.hit(s, firstSkills[:min(shownSkills, v.units[s].passages-1)])
+		hit, err := v.hit(s, firstSkills[:min(shownSkills, v.sizes[s].passages-1)])
 		if err != nil {
 			return Results{}, err
 		}

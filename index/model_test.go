@@ -2,8 +2,10 @@ package index
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -43,17 +45,20 @@ func count(entry *catalog.Entry) []counted {
 	defer analyzers.Put(a)
 	texts := []counted{{frequency: map[string]uint64{}}}
 	for _, p := range passages(entry) {
-		texts = append(texts, counted{frequency: map[string]uint64{}})
+		text := counted{frequency: map[string]uint64{}}
 		for _, part := range p {
-			for _, t := range a.analyze(nil, part.text) {
-				for _, text := range []*counted{&texts[0], &texts[len(texts)-1]} {
-					text.frequency[t.term] += uint64(part.weight)
-					if t.kind == plain {
-						text.length += uint64(part.weight)
-					}
+			for _, t := range a.tokens(part.text) {
+				if text.frequency[t.term] += uint64(part.weight); t.kind == plain {
+					text.length += uint64(part.weight)
 				}
 			}
 		}
+		for term, frequency := range text.frequency {
+			text.frequency[term] = min(frequency, uint64(maxFrequency))
+			texts[0].frequency[term] += text.frequency[term]
+		}
+		texts[0].length += text.length
+		texts = append(texts, text)
 	}
 	return texts
 }
@@ -76,72 +81,86 @@ func answersOf(t tester, results Results) []answer {
 
 type scoredUnit struct {
 	Unit
-	texts          []counted
-	score, boosted uint32
+	texts              []counted
+	boosted, relevance float64
 }
 
-// scored returns every unit with its score, and the highest possible score.
-func (m model) scored(text string) (units []scoredUnit, highest uint32) {
+// visible returns the units that a query's audiences may see, and the typical lengths of all.
+func (m model) visible(query Query) (units []scoredUnit, typical typicalLengths) {
 	var sums table
-	for _, ofEntry := range m.units {
-		for _, unit := range ofEntry {
-			texts := count(unit.Entry)
+	for _, unit := range slices.Concat(slices.Collect(maps.Values(m.units))...) {
+		texts := count(unit.Entry)
+		sums.count, sums.length, sums.passages = sums.count+1, sums.length+int(texts[0].length), sums.passages+len(texts)-1
+		if slices.ContainsFunc(unit.Audiences, func(a string) bool { return slices.Contains(query.Filter.Audiences, a) }) {
 			units = append(units, scoredUnit{Unit: unit, texts: texts})
-			sums.count, sums.length, sums.passages = sums.count+1, sums.length+int(texts[0].length), sums.passages+len(texts)-1
 		}
 	}
-	rarities := map[string]uint32{}
-	for _, word := range queryTerms(text) {
-		holders := slices.DeleteFunc(slices.Clone(units), func(u scoredUnit) bool { return u.texts[0].frequency[word] == 0 })
-		rarities[word] = rarity(len(holders), len(units))
-		highest += 2 * maxImpact * rarities[word]
+	return units, sums.typicalLengths()
+}
+
+// scored returns every visible unit with its score.
+func (m model) scored(query Query) []scoredUnit {
+	units, typical := m.visible(query)
+	weights, perfect := map[string]uint64{}, uint64(0)
+	for _, word := range queryWords(query.Text) {
+		holders := slices.DeleteFunc(slices.Clone(units), func(u scoredUnit) bool { return u.texts[0].frequency[word.term] == 0 })
+		weights[word.term] = wholeWeight(word.emphasis() * rarity(len(holders), len(units)))
+		perfect += weights[word.term] * maxImpact * allShares
 	}
-	bm25f := func(text counted, typical float64) (score uint32) {
-		for word, r := range rarities {
-			score += r * uint32(impact(text.frequency[word], text.length, typical))
+	bm25f := func(text counted, typical, discount float64) (score uint64) {
+		for term, weight := range weights {
+			score += weight * uint64(impact(text.frequency[term], text.length, typical, discount))
 		}
 		return score
 	}
-	typical := sums.typical()
 	for i, u := range units {
-		standing := m.of(u.Entry.ID)
-		var bestSkill uint32
+		standing, discount := m.of(u.Entry.ID), passageDiscount(len(u.texts)-1)
+		var bestSkill uint64
 		outcomes := standing.Reputation.Outcomes.Score
 		for number, p := range u.texts[2:] {
-			if score := bm25f(p, typical.passage); score > bestSkill {
+			if score := bm25f(p, typical.passage, discount); score > bestSkill {
 				bestSkill, outcomes = score, cmp.Or(standing.Skills[u.Entry.Skills[number].ID], standing.Reputation.Outcomes.Score)
 			}
 		}
-		units[i].score = bm25f(u.texts[0], typical.unit) + max(bestSkill, bm25f(u.texts[1], typical.passage))
-		units[i].boosted = standing.weight(outcomes).times(units[i].score)
+		if score := bm25f(u.texts[0], typical.unit, 1) + passageShares*max(bestSkill, bm25f(u.texts[1], typical.passage, discount)); score > 0 {
+			units[i].boosted, units[i].relevance = standing.weight(outcomes).times(score), keywordCalibration.relevance(score, perfect)
+		}
 	}
-	return units, highest
+	return units
+}
+
+func bestFirst(a, b scoredUnit) int {
+	return cmp.Or(cmp.Compare(b.boosted, a.boosted), cmp.Compare(unitKey(a.Entry), unitKey(b.Entry)))
 }
 
 // matches returns the units that a query finds, in order, each with the id of its result as its group.
-func (m model) matches(query Query) (units []scoredUnit, highest uint32) {
-	units, highest = m.scored(query.Text)
-	slices.SortFunc(units, func(a, b scoredUnit) int {
-		return cmp.Or(cmp.Compare(b.boosted, a.boosted), cmp.Compare(unitKey(a.Entry), unitKey(b.Entry)))
-	})
+func (m model) matches(query Query) []scoredUnit {
+	units := m.scored(query)
+	slices.SortFunc(units, bestFirst)
 	for i := 0; query.Text == "" && i < len(units); i++ {
 		units[i].Group = units[i].Entry.ID
 	}
 	return slices.DeleteFunc(units, func(u scoredUnit) bool {
-		visible := slices.ContainsFunc(u.Audiences, func(a string) bool { return slices.Contains(query.Filter.Audiences, a) })
 		tagged := len(query.Filter.Tags) == 0 || slices.Contains(u.Entry.Tags, query.Filter.Tags[0])
-		return !visible || !tagged || m.of(u.Entry.ID).Reputation.Score < query.Filter.MinReputation || u.score == 0 && query.Text != ""
-	}), highest
+		return !tagged || m.of(u.Entry.ID).Reputation.Score < query.Filter.MinReputation || u.boosted == 0 && query.Text != ""
+	})
 }
 
 // search returns the answers on all pages.
 func (m model) search(query Query) []answer {
-	units, highest := m.matches(query)
-	answers, given := []answer{}, map[catalog.ID]bool{}
-	for _, u := range units {
+	var results []scoredUnit
+	given, places := map[catalog.ID]bool{}, map[site]int{}
+	for _, u := range m.matches(query) {
 		if !given[u.Group] {
-			answers, given[u.Group] = append(answers, answer{u.Entry.ID, u.Entry.Revision, float64(u.score) / float64(max(1, highest))}), true
+			places[siteOf(u.Unit)]++
+			u.boosted *= crowding(places[siteOf(u.Unit)])
+			results, given[u.Group] = append(results, u), true
 		}
+	}
+	slices.SortFunc(results, bestFirst)
+	answers := []answer{}
+	for _, u := range results {
+		answers = append(answers, answer{u.Entry.ID, u.Entry.Revision, u.relevance})
 	}
 	return answers
 }
@@ -151,9 +170,8 @@ func (m model) facets(query Query) map[Field][]catalog.Bucket {
 	if query.Facets == nil {
 		return nil
 	}
-	units, _ := m.matches(query)
 	results := map[label]map[catalog.ID]bool{}
-	for _, u := range units {
+	for _, u := range m.matches(query) {
 		for _, l := range appendLabels(appendLabels(nil, TagField, u.Entry.Tags...), DomainField, u.Entry.Identity.Domain) {
 			if results[l] == nil {
 				results[l] = map[catalog.ID]bool{}
@@ -178,14 +196,19 @@ var (
 )
 
 var someChange = rapid.Custom(func(t *rapid.T) Change {
-	name := fmt.Sprint("n", rapid.IntRange(0, 60).Draw(t, "name"))
+	number := rapid.IntRange(0, 60).Draw(t, "name")
+	name := fmt.Sprint("n", number)
 	change := Change{ID: catalog.ImportID(catalog.A2A, name)}
 	groups := rapid.SampledFrom([]catalog.ID{change.ID, change.ID, change.ID, "shared"})
 	for _, description := range rapid.SliceOfNDistinct(someText, 0, 2, rapid.ID).Draw(t, "revisions") {
 		entry := agent(name, description, rapid.SliceOfN(someText, 0, 4).Draw(t, "skills")...)
 		entry.Tags, entry.Identity.Domain = someTags.Draw(t, "tags"), rapid.SampledFrom([]string{"", "a.example", "b.example"}).Draw(t, "domain")
 		entry.Revision = catalog.DigestOf(fmt.Append(nil, entry.Revision, entry.Tags, entry.Identity.Domain))
-		change.Units = append(change.Units, Unit{entry, groups.Draw(t, "group"), someAudiences.Draw(t, "audiences")})
+		unit := Unit{Entry: entry, Group: groups.Draw(t, "group"), Audiences: someAudiences.Draw(t, "audiences")}
+		if unit.Site = []string{"", "big", "big", "small"}[number%4]; unit.Group == "shared" {
+			unit.Site = "big"
+		}
+		change.Units = append(change.Units, unit)
 	}
 	return change
 })
@@ -251,5 +274,42 @@ func compareAllPages(t *rapid.T, ix *Index, m model) {
 	}
 	if diff := gocmp.Diff(want, got); diff != "" {
 		t.Fatalf("(-want +got):\n%s", diff)
+	}
+}
+
+// TestLargeIndexRanksLikeTheExhaustiveScorer has enough units for several
+// blocks, for terms to be skipped, and for the table to be renumbered.
+func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	zipf := rand.NewZipf(random, 1.1, 2, 399)
+	text := func(words int) (text string) {
+		for range words {
+			n := zipf.Uint64()
+			text += fmt.Sprintf(" z%c%cz", 'a'+n/20, 'a'+n%20)
+		}
+		return text
+	}
+	want, ix := newModel(), indexOf(t)
+	for range 2 {
+		var changes []Change
+		for i := range blockSize + 500 {
+			change := listed(agent(fmt.Sprint("n", i), text(1+i%7), "s: "+text(4), "t: "+text(1+i%3)))[0]
+			change.Units[0].Site = []string{"", "", "big"}[i%3]
+			want.byEntry[change.ID] = &Standing{Reputation: reputation.Combine(catalog.Estimate{Score: random.Float64()}, catalog.Availability{Value: 1})}
+			changes = append(changes, change)
+		}
+		want.apply(changes)
+		check(t, errors.Join(ix.Apply(changes, 1), ix.SetStandings(want.byEntry)))
+	}
+	check(t, ix.Checkpoint())
+	if slots := len(ix.view.units); slots != len(want.units) {
+		t.Errorf("%d slots hold %d units: the table was not renumbered", slots, len(want.units))
+	}
+	for i := range 24 {
+		query := Query{Text: text(3 + i), Limit: 1 + i, Filter: Filter{Audiences: everyone}}
+		results, all := must(ix.Search(query))(t), want.search(query)
+		if diff := gocmp.Diff(all[:query.Limit], answersOf(t, results)); diff != "" || results.Total != min(len(all), MaxTotal) {
+			t.Errorf("%q: total %d of %d, hits (-want +got):\n%s", query.Text, results.Total, len(all), diff)
+		}
 	}
 }

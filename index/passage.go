@@ -23,7 +23,7 @@ const (
 )
 
 const (
-	// maxSkills is nearly twice the largest real tool list.
+	// maxSkills is nearly twice the largest real tool list, and fits in passageBits.
 	maxSkills = 2000
 	// maxText is in characters. What matters to a search comes early.
 	maxText = 4000
@@ -59,14 +59,19 @@ func passages(entry *catalog.Entry) []passage {
 	return all
 }
 
+// splitName takes an MCP server's name out of its namespace.
+func splitName(entry *catalog.Entry) (namespace, name string) {
+	if namespace, name, ok := strings.Cut(entry.Name, "/"); ok && entry.Protocol == catalog.MCP {
+		return namespace, name
+	}
+	return "", entry.Name
+}
+
 func profilePassage(entry *catalog.Entry) passage {
 	p := make(passage, 0, 4+len(entry.Tags))
-	name := entry.Name
-	if namespace, server, ok := strings.Cut(name, "/"); ok && entry.Protocol == catalog.MCP {
-		// Most servers are named under a code host, and have nothing to do with it.
-		p.add(detailWeight, strings.TrimPrefix(namespace, "io.github."))
-		name = server
-	}
+	namespace, name := splitName(entry)
+	// Most servers are named under a code host, and have nothing to do with it.
+	p.add(detailWeight, strings.TrimPrefix(namespace, "io.github."))
 	p.add(nameWeight, name, entry.Title)
 	p.add(descriptionWeight, entry.Description)
 	p.add(descriptionWeight, entry.Tags...)

@@ -1,48 +1,44 @@
 package index
 
 import (
-	"cmp"
+	"math/bits"
 	"slices"
-	"sync"
 
-	segmentapi "github.com/blevesearch/scorch_segment_api/v2"
-	"github.com/maypok86/otter/v2"
+	"github.com/bits-and-blooms/bitset"
 )
 
-// postings are a term's occurrences, decoded from Bleve's segments into one
-// list with its impacts worked out. Position i of slots, bounds and details
-// is about the same unit.
+// postings are a term's occurrences, with its impacts worked out. Position i
+// of list and details is about the same unit.
 type postings struct {
-	// slots ascend. Some may be dead.
-	slots []slot
-	// bounds hold the most that the term can add to a unit's score: half the
-	// sum, rounded up, of its impacts in the unit and in its best passage.
-	bounds  []uint8
+	// list ascends. Some of its slots may be dead.
+	list    []posting
 	details []detail
-	// inPassages holds the units' runs of further passages, from position 1 on.
-	inPassages []passageImpact
-
-	// holders counts the live units among slots.
-	holders int
-
-	// mu guards bringing the list up to date. Once it is, it cannot change
-	// until the view does, which waits for every search to end.
-	mu         sync.Mutex
-	generation uint64
-	typical    typicalLengths
-	// end is the first slot that has not been looked for.
-	end slot
+	// spread holds the impacts of the units that have the term in several
+	// passages: first in the unit, then in each passage.
+	spread []passageImpact
+	// directory says which slots are in list, and where. Only a common term has one.
+	directory []directoryEntry
+	// highest is the greatest bound in list.
+	highest uint8
 }
 
-// A detail is a term's impact in a unit and in the first passage that has it,
-// which is most often the only one.
-type detail struct {
-	// more is where the other passages start in inPassages, or 0 for none.
-	more    uint32
-	passage uint16
-	impact  uint8
-	inFirst uint8
-}
+// A posting is a slot above a bound: the most that the term can add to the
+// unit's score, as an impact.
+type posting uint32
+
+// maxSlots is as many as fit in a posting, with one to spare as an end mark.
+const maxSlots = 1<<24 - 1
+
+func newPosting(s slot, bound uint8) posting { return posting(s)<<8 | posting(bound) }
+
+func (p posting) slot() slot   { return slot(p >> 8) }
+func (p posting) bound() uint8 { return uint8(p) }
+
+// A detail is a passage's number above the term's impacts there and in the
+// unit. With the isSpread bit, it is a position in [postings.spread] instead.
+type detail uint32
+
+const isSpread detail = 1 << 31
 
 type passageImpact struct {
 	passage uint16
@@ -51,153 +47,128 @@ type passageImpact struct {
 	last bool
 }
 
-func (p *postings) bytes() uint32 {
-	const overhead = 300
-	return uint32(overhead + 4*cap(p.slots) + cap(p.bounds) + 8*cap(p.details) + 4*cap(p.inPassages))
-}
-
-// The cache may hold this many bytes for each unit, which is enough for the
-// terms that searches keep using, and never less than the minimum.
-const (
-	cacheBytesPerUnit = 800
-	minCacheBytes     = 64 << 20
-)
-
-type postingsCache struct {
-	terms *otter.Cache[string, *postings]
-}
-
-func newPostingsCache() *postingsCache {
-	return &postingsCache{otter.Must(&otter.Options[string, *postings]{
-		MaximumWeight: minCacheBytes,
-		Weigher:       func(_ string, p *postings) uint32 { return p.bytes() },
-	})}
-}
-
-func (c *postingsCache) resize(units int) {
-	c.terms.SetMaximum(uint64(max(minCacheBytes, units*cacheBytesPerUnit)))
-}
-
-// postingsOf returns a term's postings as of this generation.
-func (v *view) postingsOf(term string, typical typicalLengths) (*postings, error) {
-	p, ok := v.postings.terms.GetIfPresent(term)
-	if !ok {
-		p, _ = v.postings.terms.SetIfAbsent(term, new(postings))
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.generation == v.generation {
-		return p, nil
-	}
-	if p.typical != typical {
-		p.slots, p.bounds, p.details, p.inPassages, p.end, p.typical = nil, nil, nil, nil, 0, typical
-	}
-	before := p.bytes()
-	if err := v.extend(p, term); err != nil {
-		return nil, err
-	}
-	p.holders = len(p.slots)
-	if v.count < len(v.units) {
-		for _, s := range p.slots {
-			if !v.live.Test(uint(s)) {
-				p.holders--
-			}
+// add appends a unit, given the term's impact in it and in each passage that has it.
+func (p *postings) add(s slot, inUnit uint8, inPassages []passageImpact) {
+	best := inPassages[0].impact
+	d := detail(inPassages[0].passage)<<16 | detail(best)<<8 | detail(inUnit)
+	if len(inPassages) > 1 {
+		d = isSpread | detail(len(p.spread))
+		p.spread = append(append(p.spread, passageImpact{impact: inUnit}), inPassages...)
+		p.spread[len(p.spread)-1].last = true
+		for _, in := range inPassages {
+			best = max(best, in.impact)
 		}
 	}
-	p.generation = v.generation
-	if p.bytes() != before {
-		v.postings.terms.Set(term, p) // weighs it again
-	}
-	return p, nil
+	bound := uint8((int(inUnit) + passageShares*int(best) + allShares - 1) / allShares)
+	p.list, p.details, p.highest = append(p.list, newPosting(s, bound)), append(p.details, d), max(p.highest, bound)
 }
 
-// A posting is one unit's part of [postings], while they are being decoded.
-type posting struct {
-	slot   slot
-	bound  uint8
-	detail detail
+// impacts undoes [postings.add] for a detail. It may use the room it is given.
+func (p *postings) impacts(d detail, room *[1]passageImpact) (inUnit uint8, inPassages []passageImpact) {
+	if d&isSpread == 0 {
+		room[0] = passageImpact{passage: uint16(d >> 16), impact: uint8(d >> 8)}
+		return uint8(d), room[:]
+	}
+	run := p.spread[d&^isSpread:]
+	last := 1
+	for !run[last].last {
+		last++
+	}
+	return run[0].impact, run[1 : last+1]
 }
 
-// extend appends the postings of the units that were added since it last ran.
-func (v *view) extend(p *postings, term string) error {
-	var found []posting
-	for _, seg := range v.segments {
-		if seg.end <= p.end {
-			continue
-		}
-		var err error
-		if found, err = v.decode(found, p, seg, term); err != nil {
-			return err
-		}
+// sortFrom restores the order after units were added out of it, from a position on.
+func (p *postings) sortFrom(from int) {
+	list, details := p.list[from:], p.details[from:]
+	if slices.IsSorted(list) {
+		return
 	}
-	// A merge joins segments in any order.
-	slices.SortFunc(found, func(a, b posting) int { return cmp.Compare(a.slot, b.slot) })
-	p.slots, p.bounds, p.details = slices.Grow(p.slots, len(found)), slices.Grow(p.bounds, len(found)), slices.Grow(p.details, len(found))
-	for _, f := range found {
-		p.slots, p.bounds, p.details = append(p.slots, f.slot), append(p.bounds, f.bound), append(p.details, f.detail)
+	pairs := make([]uint64, len(list))
+	for i := range pairs {
+		pairs[i] = uint64(list[i])<<32 | uint64(details[i])
 	}
-	p.end = slot(len(v.units))
-	return nil
-}
-
-// decode appends a segment's postings for the slots from p.end on.
-func (v *view) decode(found []posting, p *postings, seg *segment, term string) ([]posting, error) {
-	dictionary, err := seg.Segment().Dictionary(textField)
-	if err != nil {
-		return nil, err
-	}
-	list, err := dictionary.PostingsList([]byte(term), nil, nil)
-	if err != nil || list.Count() == 0 {
-		return found, err
-	}
-	found = slices.Grow(found, int(list.Count()))
-	for iterator := list.Iterator(true, false, true, nil); ; {
-		next, err := iterator.Next()
-		if err != nil || next == nil {
-			return found, err
-		}
-		if s := seg.slots[next.Number()]; s != noSlot && s >= p.end {
-			found = append(found, p.weigh(s, v.lengths[s], next.Locations()))
-		}
+	slices.Sort(pairs)
+	for i, pair := range pairs {
+		list[i], details[i] = posting(pair>>32), detail(pair)
 	}
 }
 
-// weigh works out a term's impacts in a unit from the locations that
-// [passagesField] wrote.
-func (p *postings) weigh(s slot, length uint32, locations []segmentapi.Location) posting {
-	var d detail
-	var frequency uint64
-	var best uint8
-	if len(locations) > 1 {
-		if p.inPassages == nil {
-			p.inPassages = make([]passageImpact, 1)
+// A directoryEntry covers 32 slots: a bit for each that is in the list, and
+// the position of the first of those.
+type directoryEntry struct{ present, first uint32 }
+
+// commonShare makes a term common when one in so many units holds it.
+const commonShare = 64
+
+// extendDirectory enters the postings from a position on, if the term is
+// common among so many slots.
+func (p *postings) extendDirectory(from, slots int) {
+	if p.directory == nil {
+		if from = 0; len(p.list)*commonShare < slots {
+			return
 		}
-		d.more = uint32(len(p.inPassages))
 	}
-	for i, location := range locations {
-		in := passageImpact{uint16(location.Pos()), impact(location.Start(), location.End(), p.typical.passage), i == len(locations)-1}
-		if i == 0 {
-			d.passage, d.inFirst = in.passage, in.impact
-		} else {
-			p.inPassages = append(p.inPassages, in)
+	p.directory = append(p.directory, make([]directoryEntry, (slots+31)/32-len(p.directory))...)
+	for i := from; i < len(p.list); i++ {
+		s := p.list[i].slot()
+		entry := &p.directory[s/32]
+		if entry.present == 0 {
+			entry.first = uint32(i)
 		}
-		frequency, best = frequency+location.Start(), max(best, in.impact)
+		entry.present |= 1 << (s % 32)
 	}
-	d.impact = impact(frequency, uint64(length), p.typical.unit)
-	return posting{s, uint8((int(d.impact) + int(best) + 1) / 2), d}
 }
 
-// find returns the position of a slot. Slots are spread about evenly, so it
-// gallops from where the slot is likely to be, and touches little memory.
+// find returns the position of a slot.
 func (p *postings) find(s slot) (int, bool) {
-	guess := int(uint64(s) * uint64(len(p.slots)) / uint64(p.end))
-	low, high := guess, guess+1
-	for stride := 8; low > 0 && p.slots[low] > s; stride *= 2 {
+	if p.directory == nil {
+		return p.gallop(s)
+	}
+	entry, bit := p.directory[s/32], uint32(1)<<(s%32)
+	return int(entry.first) + bits.OnesCount32(entry.present&(bit-1)), entry.present&bit != 0
+}
+
+// gallop searches outward from where a slot is likely to be. Slots are spread
+// about evenly, so it touches little memory.
+func (p *postings) gallop(s slot) (int, bool) {
+	list, wanted := p.list, newPosting(s, 0)
+	last := list[len(list)-1].slot()
+	if s > last {
+		return 0, false
+	}
+	low := int(uint64(s) * uint64(len(list)) / uint64(last+1))
+	high := low
+	for stride := 8; low > 0 && list[low] > wanted; stride *= 2 {
 		low, high = max(0, low-stride), low
 	}
-	for stride := 8; high < len(p.slots) && p.slots[high] <= s; stride *= 2 {
-		low, high = high, min(len(p.slots), high+stride)
+	for stride := 8; list[high] < wanted; stride *= 2 {
+		low, high = high, min(len(list)-1, high+stride)
 	}
-	i, ok := slices.BinarySearch(p.slots[low:high], s)
-	return low + i, ok
+	at, _ := slices.BinarySearch(list[low:high], wanted)
+	return low + at, list[low+at].slot() == s
+}
+
+// present returns a bit for each of 64 consecutive slots that a common term's list has.
+func (p *postings) present(word int) uint64 {
+	var set uint64
+	for half, entry := range p.directory[2*word : min(2*word+2, len(p.directory))] {
+		set |= uint64(entry.present) << (32 * half)
+	}
+	return set
+}
+
+// countAmong returns how many of a set of slots are in the list.
+func (p *postings) countAmong(slots *bitset.BitSet) (count int) {
+	if p.directory != nil {
+		for word, set := range slots.Words() {
+			count += bits.OnesCount64(set & p.present(word))
+		}
+		return count
+	}
+	for _, held := range p.list {
+		if slots.Test(uint(held.slot())) {
+			count++
+		}
+	}
+	return count
 }

@@ -1,8 +1,10 @@
 package index
 
 import (
+	"cmp"
 	"slices"
-	"sort"
+
+	"github.com/vouchdex/vouchdex/catalog"
 )
 
 // A ranking keeps the best units of a search, scoring as few as it can.
@@ -10,108 +12,170 @@ type ranking struct {
 	view     *view
 	scorer   *scorer
 	selected *selection
-	// after is the end of the previous page, if any.
-	after *place
-	size  int
+	size     int
+	// tick is the score that a bound counts in.
+	tick uint64
 
 	// best is in order, and no longer than size.
 	best []ranked
-	// floor is the bound, in ticks, that any unit needs to have a chance, and
-	// boostedFloor what that bound must be once the unit's own boost is applied.
-	floor, boostedFloor uint16
 	// pending are the units with a chance that have not been scored.
 	pending []candidate
+
+	// floor is the bound that any unit needs to have a chance, and least what
+	// that bound must be once it is multiplied by the unit's own boost.
+	floor, least uint32
+	// sites is nil when all results are of one site, which then crowds nobody.
+	sites map[site]siteShare
+	// crowded says that some site needs more than least for another place.
+	crowded bool
+}
+
+// A siteShare is how many places a site has, and its least for taking another.
+type siteShare struct {
+	places int
+	least  uint32
 }
 
 type ranked struct {
 	place
 	slot slot
+	// boosted is the score before crowding.
+	boosted float64
 }
 
 // A candidate is a boosted bound above a slot, so that candidates sort by bound.
 type candidate uint64
 
-func newCandidate(s slot, bound uint16) candidate { return candidate(bound)<<32 | candidate(s) }
+func (c candidate) slot() slot    { return slot(c) }
+func (c candidate) bound() uint32 { return uint32(c >> 32) }
 
-func (c candidate) slot() slot { return slot(c) }
-
-// pendingPerResult sets how many candidates gather before the best are scored.
-// Fewer would score units that later ones beat; more would keep the floor low.
-const pendingPerResult = 8
-
-func newRanking(v *view, s *scorer, selected *selection, after *place, size int) *ranking {
-	if after != nil {
-		// Writes since the previous page have moved every score a little. Its
-		// last hit has moved with them, and still marks where that page ended.
-		if last, ok := v.find(after.key); ok && selected.Test(uint(last)) {
-			if score := v.boosted(s, last); score > 0 {
-				after = &place{score, after.key}
-			}
-		}
+// rank returns the best units, in order.
+func (v *view) rank(s *scorer, selected *selection, size int) []ranked {
+	if len(s.terms) == 0 {
+		return nil
 	}
-	return &ranking{
-		view: v, scorer: s, selected: selected, after: after, size: size, floor: uint16(max(1, s.leastScore/s.tickSize())),
-		best: make([]ranked, 0, size+1), pending: make([]candidate, 0, pendingPerResult*size),
+	r := &ranking{
+		view: v, scorer: s, selected: selected, size: size, tick: tickSize(s.terms),
+		best: make([]ranked, 0, 2*size), pending: make([]candidate, 0, firstBlock/2),
 	}
-}
-
-// offer considers a unit whose score is at most bound ticks.
-func (r *ranking) offer(s slot, bound uint16) {
-	// This is also the access check: selected holds only what the caller may see.
-	if bound < r.floor || !r.selected.Test(uint(s)) {
-		return
+	if r.floor = uint32(min(max(1, s.leastScore/r.tick), 1<<16)); !selected.oneSite && !s.oneSite {
+		r.sites = make(map[site]siteShare, size)
 	}
-	if bound = uint16(r.view.boosts.highest[s].times(uint32(bound))); bound < r.boostedFloor {
-		return
+	sweep(s.terms, slot(len(v.units)), r)
+	for len(r.pending) > 0 {
+		r.scoreBest()
 	}
-	if r.pending = append(r.pending, newCandidate(s, bound)); len(r.pending) == cap(r.pending) {
-		r.settle(cap(r.pending) / 2)
-	}
-}
-
-// finish returns the best units, in order.
-func (r *ranking) finish() []ranked {
-	r.settle(0)
 	return r.best
 }
 
-// settle scores the most promising candidates, which raises the floor under
-// the others, until the ranking is full and at most keep are left.
-func (r *ranking) settle(keep int) {
-	slices.Sort(r.pending)
-	hopeless := 0
-	for scored := 0; hopeless < len(r.pending) && (scored < r.size || len(r.pending)-hopeless > keep); scored++ {
-		last := len(r.pending) - 1
-		r.admit(r.pending[last].slot())
-		r.pending = r.pending[:last]
-		for hopeless < last && r.pending[hopeless] < newCandidate(0, r.boostedFloor) {
-			hopeless++
-		}
+// offer considers a unit whose boosted score is at most a bound.
+func (r *ranking) offer(s slot, bound uint32) {
+	// This is also the access check: selected holds only what the caller may see.
+	if c := candidate(bound)<<32 | candidate(s); r.selected.Test(uint(s)) && !r.hopeless(c) {
+		r.pending = append(r.pending, c)
 	}
-	r.pending = slices.Delete(r.pending, 0, min(hopeless, len(r.pending)))
 }
 
-// admit scores a unit, and keeps it if it is among the best so far.
-func (r *ranking) admit(s slot) {
-	score := r.view.boosted(r.scorer, s)
-	if score == 0 || len(r.best) == r.size && score < r.best[r.size-1].score {
-		return
-	}
-	here := place{score, r.view.units[s].key}
-	if r.after != nil && !r.after.before(here) {
-		return
-	}
-	for _, rival := range r.view.rivals(s, r.selected) {
-		if (place{r.view.boosted(r.scorer, rival), r.view.units[rival].key}).before(here) {
-			return
+func (r *ranking) hopeless(c candidate) bool {
+	return c.bound() < r.least || r.crowded && c.bound() < r.sites[r.view.units[c.slot()].site].least
+}
+
+// scoreBest scores the most promising candidates, which raises the floor under the others.
+func (r *ranking) scoreBest() {
+	slices.Sort(r.pending)
+	// A long queue is one of equals, such as copies, and few will drop out of it.
+	rest := max(0, len(r.pending)-max(r.size, len(r.pending)/16))
+	kept := len(r.best)
+	for _, c := range r.pending[rest:] {
+		if boosted := r.view.boosted(r.scorer, c.slot()); boosted > 0 && (kept < r.size || boosted >= r.best[kept-1].score) {
+			r.best = append(r.best, ranked{place{boosted, r.view.units[c.slot()].key}, c.slot(), boosted})
 		}
 	}
-	at := sort.Search(len(r.best), func(i int) bool { return here.before(r.best[i].place) })
-	r.best = slices.Insert(r.best, at, ranked{here, s})
-	if len(r.best) >= r.size {
-		r.best = r.best[:r.size]
-		boostedFloor := max(1, r.best[r.size-1].score/r.scorer.tickSize())
-		r.boostedFloor = uint16(boostedFloor)
-		r.floor = max(r.floor, uint16(min(maxTicks, (boostedFloor-1)<<boostShift/uint32(r.view.boosts.ceiling)+1)))
+	if len(r.best) > kept {
+		r.reorder()
 	}
+	r.pending = slices.DeleteFunc(r.pending[:rest], r.hopeless)
+}
+
+// reorder puts best in order, and cuts it to size. A further unit can only
+// improve the last place, so what is cut now could never come back.
+func (r *ranking) reorder() {
+	for i := range r.best {
+		r.best[i].score = r.best[i].boosted
+	}
+	inOrder := func(a, b ranked) int { return a.compare(b.place) }
+	slices.SortFunc(r.best, inOrder)
+	r.keepOnePerGroup()
+	if r.sites != nil && r.crowd() {
+		slices.SortFunc(r.best, inOrder)
+	}
+	if len(r.best) < r.size {
+		return
+	}
+	r.best = r.best[:r.size]
+	last := r.best[r.size-1].score
+	r.least = r.boundOf(last)
+	r.floor = max(r.floor, r.least/uint32(r.view.boosts.ceiling))
+	r.raiseSiteFloors(last)
+}
+
+// boundOf returns a boosted score as a boosted bound, rounded down.
+func (r *ranking) boundOf(score float64) uint32 { return uint32(score * fullBoost / float64(r.tick)) }
+
+func (r *ranking) keepOnePerGroup() {
+	var seen map[catalog.ID]bool
+	r.best = slices.DeleteFunc(r.best, func(u ranked) bool {
+		if !r.view.grouped.Test(uint(u.slot)) {
+			return false
+		}
+		if seen == nil {
+			seen = map[catalog.ID]bool{}
+		}
+		group := r.view.units[u.slot].group
+		again := seen[group]
+		seen[group] = true
+		return again
+	})
+}
+
+// crowd lowers the scores of each site's further results, and reports whether it had any.
+func (r *ranking) crowd() (changed bool) {
+	clear(r.sites)
+	for i, u := range r.best {
+		site := r.view.units[u.slot].site
+		places := r.sites[site].places + 1
+		r.sites[site] = siteShare{places: places}
+		r.best[i].score *= crowding(places)
+		changed = changed || places > uncrowded
+	}
+	r.crowded = changed
+	return changed
+}
+
+// raiseSiteFloors works out what each site needs for a further place: to beat
+// one of its own results, or the last place in spite of crowding.
+func (r *ranking) raiseSiteFloors(last float64) {
+	if !r.crowded {
+		return
+	}
+	clear(r.sites)
+	for _, u := range r.best {
+		site := r.view.units[u.slot].site
+		places := r.sites[site].places + 1
+		r.sites[site] = siteShare{places, r.boundOf(min(u.boosted, last/crowding(places+1)))}
+	}
+}
+
+// A place is a position in the order of results: by falling score, then by
+// key. It names no slot, so it outlives a restart.
+type place struct {
+	score float64
+	key   string
+}
+
+func (p place) compare(other place) int {
+	if p.score != other.score {
+		return cmp.Compare(other.score, p.score)
+	}
+	return cmp.Compare(p.key, other.key)
 }

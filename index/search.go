@@ -1,9 +1,6 @@
 package index
 
 import (
-	"errors"
-	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -13,12 +10,16 @@ import (
 type Query struct {
 	// Text is any text: no character in it has a special meaning. Without it
 	// the results are all the units that pass the filter, in order of id.
-	Text   string
-	Filter Filter
+	Text string
+	// Meaning, if any, is that of the text. It is blended with the words.
+	Meaning *Meaning
+	Filter  Filter
 	// FitOnly leaves out of the hits what matches too little of the text to be
 	// an answer to it. It does not change the counts.
 	FitOnly bool
 	Facets  []Field
+	// Highlight and Explain fill in those parts of each hit.
+	Highlight, Explain bool
 	// Limit is the size of the page, at least 1.
 	Limit int
 	// After is the [Results.Next] of the previous page.
@@ -32,6 +33,10 @@ type Results struct {
 	// facets it stops at [MaxTotal].
 	Total  int
 	Facets map[Field][]catalog.Bucket
+	// Guesses are the words searched for in place of unknown ones.
+	Guesses []catalog.Guess
+	// Blended says that meaning had a say.
+	Blended bool
 	// Next is empty on the last page.
 	Next string
 }
@@ -39,12 +44,9 @@ type Results struct {
 // MaxTotal is where a search stops counting.
 const MaxTotal = 1000
 
-// ErrBadCursor means that [Query.After] is not a [Results.Next].
-var ErrBadCursor = errors.New("not a cursor that a previous page gave")
-
 // Search answers a query.
 func (ix *Index) Search(query Query) (Results, error) {
-	after, err := parsePlace(query.After)
+	after, err := parseBookmark(query.After)
 	if err != nil {
 		return Results{}, err
 	}
@@ -60,59 +62,40 @@ func (ix *Index) Search(query Query) (Results, error) {
 	return ix.view.search(&query, selected, after)
 }
 
-// A place is a position in the order of results: by falling score, then by
-// key. It names no slot, so it outlives a restart.
-type place struct {
-	score uint32
-	key   string
-}
-
-func (p place) before(other place) bool {
-	return p.score > other.score || p.score == other.score && p.key < other.key
-}
-
-func (p place) String() string { return fmt.Sprintf("%d-%s", p.score, p.key) }
-
-// parsePlace returns nil for the empty cursor of a first page.
-func parsePlace(cursor string) (*place, error) {
-	if cursor == "" {
-		return nil, nil
-	}
-	number, key, _ := strings.Cut(cursor, "-")
-	score, err := strconv.ParseUint(number, 10, 32)
-	if err != nil || len(key) < catalog.IDLength {
-		return nil, ErrBadCursor
-	}
-	return &place{uint32(score), key}, nil
-}
-
-func (v *view) search(query *Query, selected *selection, after *place) (Results, error) {
-	terms, err := v.lookUp(query.Text)
+func (v *view) search(query *Query, selected *selection, after bookmark) (Results, error) {
+	reading, err := v.read(query.Text, selected.visible)
 	if err != nil {
 		return Results{}, err
 	}
-	scorer := newScorer(terms, query.FitOnly)
-	// One result more than the page tells whether another page follows.
-	top := newRanking(v, scorer, selected, after, query.Limit+1)
+	results := Results{Guesses: reading.guesses(), Blended: v.blend(reading, query.Meaning, selected)}
 	counts := v.newTally(query.Facets, selected, func(u *unit) catalog.ID { return u.group })
-	sweep(scorer, slot(len(v.units)), top, counts)
+	counts.addHolders(reading.terms)
+	results.Total, results.Facets = counts.total, counts.facets()
 
-	ranked := top.finish()
-	results := Results{Total: counts.total, Facets: counts.facets()}
-	if len(ranked) > query.Limit {
-		ranked = ranked[:query.Limit]
-		results.Next = ranked[query.Limit-1].String()
-	}
-	results.Hits = make([]Hit, len(ranked))
-	for i, r := range ranked {
-		relevance := float64(scorer.score(r.slot)) / float64(scorer.highest)
-		if results.Hits[i], err = v.hit(r.slot, scorer.bestSkills()); err != nil {
+	scorer := newScorer(reading, query.FitOnly)
+	var page []ranked
+	page, results.Next = v.page(scorer, selected, after, query.Limit)
+	results.Hits = make([]Hit, len(page))
+	for i, r := range page {
+		if results.Hits[i], err = v.describe(r, query, scorer, selected); err != nil {
 			return Results{}, err
 		}
-		if results.Hits[i].Routes, err = v.routes(r.slot, selected); err != nil {
-			return Results{}, err
-		}
-		results.Hits[i].Relevance = relevance
 	}
 	return results, nil
+}
+
+// describe returns the hit for a ranked unit.
+func (v *view) describe(r ranked, query *Query, scorer *scorer, selected *selection) (Hit, error) {
+	score := scorer.score(r.slot)
+	hit, err := v.hit(r.slot, scorer.bestSkills())
+	if err != nil {
+		return hit, err
+	}
+	if hit.Relevance = scorer.calibration.relevance(score, scorer.perfect); query.Explain {
+		hit.Explanation = scorer.explain(r, score)
+	}
+	if hit.Routes, err = v.routes(r.slot, selected); err == nil && query.Highlight {
+		hit.Highlights, err = scorer.highlights(&hit)
+	}
+	return hit, err
 }

@@ -22,11 +22,9 @@ type Standing struct {
 // A boost is a multiplier from 0 to 1, in fixed point.
 type boost uint16
 
-const boostShift = 12
+const fullBoost = 1 << 12
 
-func (b boost) times(score uint32) uint32 {
-	return uint32((uint64(score)*uint64(b) + 1<<boostShift - 1) >> boostShift)
-}
+func (b boost) times(score uint64) float64 { return float64(score) * float64(b) / fullBoost }
 
 // standings are the entries' standings, which outlive a view.
 type standings struct {
@@ -41,7 +39,7 @@ func newStandings() standings {
 // weight returns what a score is multiplied by, given the outcomes score of the
 // agent or of its matching skill.
 func (s *Standing) weight(outcomes float64) boost {
-	return boost(math.Ceil(reputation.Multiplier(outcomes, s.Reputation.Availability.Value) * (1 << boostShift)))
+	return boost(math.Ceil(reputation.Multiplier(outcomes, s.Reputation.Availability.Value) * fullBoost))
 }
 
 func (s standings) of(id catalog.ID) *Standing {
@@ -67,21 +65,16 @@ type boosts struct {
 
 // SetStandings replaces the standings of some entries, indexed or not yet.
 func (ix *Index) SetStandings(changed map[catalog.ID]*Standing) error {
-	ix.writing.Lock()
-	defer ix.writing.Unlock()
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	if ix.view == nil {
-		return ErrClosed
-	}
-	ix.view.boosts.generation++
-	for id, standing := range changed {
-		ix.view.standings.byEntry[id] = standing
-		for _, s := range ix.view.byEntry[id] {
-			ix.view.applyStanding(s)
+	return ix.change(func(v *view) error {
+		v.boosts.generation++
+		for id, standing := range changed {
+			v.standings.byEntry[id] = standing
+			for _, s := range v.byEntry[id] {
+				v.applyStanding(s)
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // applyStanding works out the boosts of a live unit.
@@ -94,7 +87,7 @@ func (v *view) applyStanding(s slot) {
 	b.highest[s], b.scores[s] = standing.weight(standing.Reputation.Outcomes.Score), standing.Reputation.Score
 	delete(b.bySkill, s)
 	if len(standing.Skills) > 0 {
-		b.bySkill[s] = passageBoosts(u, standing)
+		b.bySkill[s] = passageBoosts(u, v.sizes[s], standing)
 		for _, ofSkill := range b.bySkill[s] {
 			b.highest[s] = max(b.highest[s], ofSkill)
 		}
@@ -103,8 +96,8 @@ func (v *view) applyStanding(s slot) {
 }
 
 // passageBoosts reads a unit's skills to learn which passage has which id.
-func passageBoosts(u *unit, standing *Standing) []boost {
-	all := make([]boost, u.passages)
+func passageBoosts(u *unit, size size, standing *Standing) []boost {
+	all := make([]boost, size.passages)
 	for i := range all {
 		all[i] = standing.weight(standing.Reputation.Outcomes.Score)
 	}
@@ -126,7 +119,7 @@ func passageBoosts(u *unit, standing *Standing) []boost {
 
 // boosted returns a unit's score with its standing blended in, or 0 if the
 // score itself is too low for a hit.
-func (v *view) boosted(scorer *scorer, s slot) uint32 {
+func (v *view) boosted(scorer *scorer, s slot) float64 {
 	score := scorer.score(s)
 	switch ofPassages := v.boosts.bySkill[s]; {
 	case score < scorer.leastScore:

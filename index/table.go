@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -19,11 +20,14 @@ type unit struct {
 	key    string
 	group  catalog.ID
 	digest uint64
+	site   site
 	// segment and number say where Bleve has it now.
-	segment  *segment
-	number   uint32
-	passages uint32
+	segment *segment
+	number  uint32
 }
+
+// A size is a unit's weighted length, and the number of its passages.
+type size struct{ length, passages uint32 }
 
 func entryID(key string) catalog.ID { return catalog.ID(key[:catalog.IDLength]) }
 
@@ -35,9 +39,9 @@ type labelID uint32
 // A table holds the units by slot, dead ones included.
 type table struct {
 	units []unit
-	// lengths is apart from units because decoding postings reads only it.
-	lengths []uint32
-	live    bitset.BitSet
+	// sizes is apart from units because decoding postings reads only it.
+	sizes []size
+	live  bitset.BitSet
 	// grouped marks the live units that have company in their group or entry.
 	grouped bitset.BitSet
 	byEntry map[catalog.ID][]slot
@@ -62,12 +66,12 @@ func newTable() table {
 
 func (t *table) add(key string, f *facts) {
 	s := slot(len(t.units))
-	u := unit{key: key, group: f.Group, digest: f.Digest, passages: uint32(f.Passages)}
+	u := unit{key: key, group: f.Group, digest: f.Digest, site: f.Site}
 	if u.group == u.id() {
 		u.group = u.id() // the same text, without a second copy
 	}
 	t.addLabels(s, f.Labels)
-	t.units, t.lengths = append(t.units, u), append(t.lengths, uint32(f.Length))
+	t.units, t.sizes = append(t.units, u), append(t.sizes, size{uint32(f.Length), uint32(f.Passages)})
 	t.live.Set(uint(s))
 	t.byEntry[u.id()] = append(t.byEntry[u.id()], s)
 	t.byGroup[u.group] = append(t.byGroup[u.group], s)
@@ -102,7 +106,7 @@ func (t *table) remove(s slot) {
 	forget(t.byEntry, u.id(), s)
 	forget(t.byGroup, u.group, s)
 	t.markGrouped(u)
-	t.count, t.length, t.passages = t.count-1, t.length-int(t.lengths[s]), t.passages-int(u.passages)
+	t.count, t.length, t.passages = t.count-1, t.length-int(t.sizes[s].length), t.passages-int(t.sizes[s].passages)
 	*u = unit{key: u.key} // the key keeps its place in the listing order
 }
 
@@ -141,6 +145,8 @@ func (t *table) find(key string) (slot, bool) {
 	}
 	return 0, false
 }
+
+func (t *table) byKey(a, b slot) int { return cmp.Compare(t.units[a].key, t.units[b].key) }
 
 // minDeadSlots keeps a small table from being renumbered again and again.
 const minDeadSlots = 1024

@@ -44,14 +44,34 @@ func (v *view) newTally(fields []Field, selected *selection, resultOf func(*unit
 	return t
 }
 
-// addMatches counts the units of a block whose bound is not zero.
-func (t *tally) addMatches(base slot, sums *block) {
-	for first := 0; first < blockSize && t.total < t.limit; first += 64 {
-		var matching uint64
-		for i, bounds := 0, (*[64]uint16)(sums.bounds()[first:]); i <= 64-lanes; i += lanes {
-			matching |= nonZeroLanes((*[lanes]uint16)(bounds[i:])) << i
+// addHolders counts the units that hold any of some terms.
+func (t *tally) addHolders(terms []term) {
+	const chunk = 32 // in words of 64 slots: enough for a common term to reach the limit
+	rests := make([][]posting, len(terms))
+	for i, term := range terms {
+		rests[i] = term.list
+	}
+	words := (len(t.view.units) + 63) / 64
+	for first := 0; first < words && t.total < t.limit && len(terms) > 0; first += chunk {
+		var holders [chunk]uint64
+		for i, term := range terms {
+			if term.directory != nil {
+				for word := range min(chunk, words-first) {
+					holders[word] |= term.present(first + word)
+				}
+				continue
+			}
+			rest := rests[i]
+			for ; len(rest) > 0 && int(rest[0].slot()) < 64*(first+chunk); rest = rest[1:] {
+				holders[rest[0].slot()/64%chunk] |= 1 << (rest[0].slot() % 64)
+			}
+			rests[i] = rest
 		}
-		t.add((int(base)+first)/64, matching)
+		for word, slots := range &holders {
+			if slots != 0 {
+				t.add(first+word, slots)
+			}
+		}
 	}
 	t.total = min(t.total, t.limit)
 }

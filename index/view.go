@@ -20,15 +20,21 @@ type view struct {
 	standings standings
 	boosts    boosts
 
-	postings *postingsCache
-	filters  *filterCache
-	order    listingOrder
+	embeddings *embeddings
+	// vectors are by slot, and nil for a unit that has none yet.
+	vectors []*passageVectors
+
+	typical    typicalLengths
+	vocabulary vocabulary
+	postings   *postingsCache
+	filters    *filterCache
+	order      listingOrder
 }
 
-func newView(s standings) *view {
+func newView(s standings, e *embeddings) *view {
 	return &view{
 		table: newTable(), generation: 1, standings: s, boosts: boosts{bySkill: map[slot][]boost{}},
-		postings: newPostingsCache(), filters: newFilterCache(),
+		embeddings: e, vocabulary: newVocabulary(), postings: newPostingsCache(), filters: newFilterCache(),
 	}
 }
 
@@ -76,6 +82,8 @@ type step struct {
 	segments, fresh []*segment
 	removed         map[slot]bool
 	added           []addition
+	// words counts the holders of each word in the segments with an addition.
+	words map[string]uint32
 }
 
 type addition struct {
@@ -85,7 +93,7 @@ type addition struct {
 
 // plan reads what is new in a snapshot, without changing the view.
 func (v *view) plan(snapshot *scorch.IndexSnapshot, removed []slot) (*step, error) {
-	next := &step{snapshot: snapshot, removed: make(map[slot]bool, len(removed))}
+	next := &step{snapshot: snapshot, removed: make(map[slot]bool, len(removed)), words: map[string]uint32{}}
 	for _, s := range removed {
 		next.removed[s] = true
 	}
@@ -97,7 +105,11 @@ func (v *view) plan(snapshot *scorch.IndexSnapshot, removed []slot) (*step, erro
 		seg := known[current.Id()]
 		if seg == nil {
 			seg = &segment{SegmentSnapshot: current, slots: make([]slot, current.FullSize())}
-			if err := v.number(seg, next); err != nil {
+			err := v.number(seg, next)
+			if err == nil && int(seg.end) > len(v.units) {
+				err = seg.countWords(next.words)
+			}
+			if err != nil {
 				return nil, err
 			}
 			next.fresh = append(next.fresh, seg)
@@ -138,10 +150,13 @@ func (v *view) take(next *step) {
 	for s := range next.removed {
 		v.remove(s)
 		delete(v.boosts.bySkill, s)
+		v.vectors[s] = nil
 	}
 	for i := range next.added {
 		v.add(next.added[i].key, &next.added[i].facts)
+		v.vectors = append(v.vectors, v.embeddings.byKey[next.added[i].key])
 	}
+	v.vocabulary.add(next.words)
 	for _, seg := range next.fresh {
 		for number, s := range seg.slots {
 			if s != noSlot {
@@ -159,6 +174,7 @@ func (v *view) take(next *step) {
 	}
 	if len(next.removed)+len(next.added) > 0 {
 		v.generation++
+		v.typical = v.typicalLengths()
 		v.postings.resize(v.count)
 	}
 }

@@ -18,6 +18,9 @@ type Unit struct {
 	Entry *catalog.Entry
 	// Group joins units that stand for one agent. A search gives the best of them.
 	Group catalog.ID
+	// Site names the publisher, whose further results count for less and less.
+	// The units of a group have the same one. Without it, the group is its own site.
+	Site string
 	// Audiences are matched against [Filter.Audiences].
 	Audiences []string
 }
@@ -50,6 +53,9 @@ func (ix *Index) Apply(changes []Change, cursor uint64) error {
 			batch.Update(doc)
 		}
 		replaced = append(replaced, stale...)
+	}
+	if len(ix.view.units)+len(batch.IndexOps) > maxSlots {
+		return fmt.Errorf("the search index is full: it holds at most %d revisions", maxSlots)
 	}
 	next := stamp{Mapping: mappingVersion, Epoch: ix.stamp.Epoch, Cursor: cursor}
 	encoded, err := json.Marshal(next)
@@ -94,10 +100,11 @@ func (ix *Index) advance(replaced []slot) error {
 	}
 	snapshot := reader.(*scorch.IndexSnapshot) // scorch has no other kind of reader
 	previous, next := ix.view, ix.view
+	removed := replaced
 	if next.mostlyDead() {
-		next, replaced = newView(previous.standings), nil
+		next, removed = newView(previous.standings, previous.embeddings), nil
 	}
-	step, err := next.plan(snapshot, replaced)
+	step, err := next.plan(snapshot, removed)
 	if err != nil {
 		return errors.Join(fmt.Errorf("reading the search index: %w", err), snapshot.Close())
 	}
@@ -110,6 +117,12 @@ func (ix *Index) advance(replaced []slot) error {
 	if next == previous {
 		next.take(step)
 	}
+	for _, s := range replaced {
+		key := previous.units[s].key
+		if _, stays := next.find(key); !stays {
+			delete(next.embeddings.byKey, key)
+		}
+	}
 	ix.view = next
 	ix.mu.Unlock()
 
@@ -117,4 +130,16 @@ func (ix *Index) advance(replaced []slot) error {
 		return nil
 	}
 	return retired.Close()
+}
+
+// change lets fn alter what the view holds beside Bleve, while no search runs.
+func (ix *Index) change(fn func(*view) error) error {
+	ix.writing.Lock()
+	defer ix.writing.Unlock()
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	if ix.view == nil {
+		return ErrClosed
+	}
+	return fn(ix.view)
 }

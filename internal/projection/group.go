@@ -29,3 +29,24 @@ func groupOf(entry *catalog.Entry) catalog.ID {
 	}
 	return catalog.GroupID(entry.Protocol, catalog.URLID(url), endpoint.Tenant, name)
 }
+
+// siteOf names who published an entry, as far as that is known. A site that is
+// only claimed is apart from the proved one, so that nobody can crowd another out.
+func siteOf(entry *catalog.Entry) string {
+	namespace, _, namespaced := strings.Cut(entry.Name, "/")
+	namespaced = namespaced && entry.Protocol == catalog.MCP
+	switch {
+	case entry.Identity.Domain != "":
+		return "domain " + catalog.RegistrableDomain(entry.Identity.Domain)
+	case namespaced && entry.Identity.Level == catalog.LevelAttested:
+		return "namespace " + strings.ToLower(namespace)
+	case namespaced:
+		return "claimed namespace " + strings.ToLower(namespace)
+	}
+	for _, endpoint := range entry.Endpoints {
+		if host := catalog.Host(endpoint.URL); host != "" {
+			return "claimed domain " + catalog.RegistrableDomain(host)
+		}
+	}
+	return ""
+}

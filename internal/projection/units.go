@@ -46,7 +46,7 @@ func load(tx *store.Tx, changes []store.Change) batch {
 			case kind == store.StandingsChanged && b.standings[id] == nil:
 				b.addStanding(id, tx.Standing(id))
 			case kind == store.EntryChanged && !loaded[id]:
-				change := index.Change{ID: id, Units: unitsOf(tx, id)}
+				change := index.Change{ID: id, Units: UnitsOf(tx, id)}
 				for _, unit := range change.Units {
 					skills += len(unit.Entry.Skills)
 				}
@@ -68,8 +68,8 @@ func (b *batch) loadAllStandings(tx *store.Tx) {
 	}
 }
 
-// unitsOf returns a unit for each revision that some listing shows.
-func unitsOf(tx *store.Tx, id catalog.ID) []index.Unit {
+// UnitsOf returns a unit for each revision that some listing shows.
+func UnitsOf(tx *store.Tx, id catalog.ID) []index.Unit {
 	record, ok := tx.Record(id)
 	if !ok || !record.Shown() {
 		return nil
@@ -83,7 +83,7 @@ func unitsOf(tx *store.Tx, id catalog.ID) []index.Unit {
 			if !kept {
 				continue
 			}
-			at, units = len(units), append(units, index.Unit{Entry: entry, Group: groupOf(entry)})
+			at, units = len(units), append(units, index.Unit{Entry: entry, Group: groupOf(entry), Site: siteOf(entry)})
 		}
 		audiences := slices.Concat(units[at].Audiences, Audiences(listing))
 		slices.Sort(audiences)

@@ -59,9 +59,8 @@ func parseSubject(subject string) (id catalog.ID, filter index.Filter, err error
 	if match := thumbprint.FindStringSubmatch(subject); match != nil {
 		return "", index.Filter{Keys: match[1:]}, nil
 	}
-	if parts := strings.SplitN(subject, ":", 3); len(parts) == 3 && strings.EqualFold(parts[0], "did") {
-		specific, _, _ := strings.Cut(parts[2], "#")
-		return "", index.Filter{DIDs: []string{"did:" + strings.ToLower(parts[1]) + ":" + specific}}, nil
+	if did, ok := catalog.NormalizeDID(subject); ok {
+		return "", index.Filter{DIDs: []string{did}}, nil
 	}
 	target, err := crawler.ParseTarget(subject)
 	url := target.String()
