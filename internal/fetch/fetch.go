@@ -8,6 +8,7 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"io"
 	"net/http"
 	"time"
@@ -75,6 +76,7 @@ func (r *Response) OK() bool { return r.Status/100 == 2 }
 type Client struct {
 	guard   *guard
 	offline bool
+	roots   *x509.CertPool
 	// pools keeps the zones' connections apart, so that one opened to a
 	// private address never serves a request that may not go there.
 	pools map[pool]*retryablehttp.Client
@@ -94,7 +96,7 @@ func New(options Options) (*Client, error) {
 	for _, p := range []pool{{public, false}, {public, true}, {private, false}, {private, true}} {
 		pools[p] = withRetries(newTransport(g, p, roots))
 	}
-	return &Client{guard: g, offline: options.Offline, pools: pools}, nil
+	return &Client{guard: g, offline: options.Offline, roots: roots, pools: pools}, nil
 }
 
 // Do sends a request and reads the answer. Any HTTP status is a [Response];
@@ -128,8 +130,12 @@ func (c *Client) open(ctx context.Context, request Request, timeout time.Duratio
 		cancel()
 		return nil, err
 	}
+	return newStream(request, response, answer, cancel), nil
+}
+
+func newStream(request Request, response Response, answer *http.Response, cancel context.CancelFunc) *Stream {
 	limit := cmp.Or(request.MaxBytes, DefaultMaxBytes)
-	return &Stream{Response: response, answer: answer, body: http.MaxBytesReader(nil, answer.Body, limit), cancel: cancel}, nil
+	return &Stream{Response: response, answer: answer, body: http.MaxBytesReader(nil, answer.Body, limit), cancel: cancel}
 }
 
 // send makes one hop of a request, whose URL is normalised.

@@ -14,6 +14,8 @@ import (
 // maxRedirects is net/http's limit too. Real chains have two or three.
 const maxRedirects = 10
 
+var errTooManyRedirects = errorf(Redirect, "it redirects more than %d times, or in a loop", maxRedirects)
+
 // harmlessHeaders are all that follow a redirect. A credential can have any
 // name, so a list of those to drop would never be complete.
 var harmlessHeaders = []string{
@@ -46,7 +48,7 @@ func (c *Client) follow(ctx context.Context, request Request) (Response, *http.R
 			permanentURL = request.URL
 		}
 	}
-	return Response{}, nil, explain(errorf(Redirect, "it redirects more than %d times, or in a loop", maxRedirects), request.URL)
+	return Response{}, nil, explain(errTooManyRedirects, request.URL)
 }
 
 // redirected returns the request that a redirect asks for, if it may be made.
