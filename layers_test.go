@@ -22,7 +22,7 @@ var layers = [][]string{
 	{"internal/ingest"},
 	{"index", "internal/store"},
 	{"crawler", "client"},
-	{"internal/screen", "internal/mcpclient"},
+	{"internal/screen", "internal/mcpclient", "internal/embed"},
 	{"internal/protocol", "reputation", "internal/fetch/fetchtest"},
 	{"internal/loopback"},
 	{"verify", "internal/fetch", "internal/translog", "internal/diff"},
