@@ -13,12 +13,14 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/embed"
 )
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" group:"Run a registry" help:"Serve the API and the pages, and crawl."`
 	Sources sourcesCommand `cmd:"" group:"Run a registry" help:"Show how the sources in the settings are doing."`
 	Health  healthCommand  `cmd:"" group:"Run a registry" help:"Check that the registry on this machine is ready."`
+	Model   modelCommands  `cmd:"" group:"Run a registry" help:"Manage the model with which search matches by meaning."`
 
 	Search   searchCommand   `cmd:"" group:"Find agents" help:"Search by task, skill or name."`
 	Resolve  resolveCommand  `cmd:"" group:"Find agents" help:"Pick the agents for a task, and say why others are refused."`
@@ -60,7 +62,7 @@ func run(args []string) int {
 		kong.Name("registry"),
 		kong.Description("Vouchdex: a search engine and registry for AI agents."),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Vars{"default_data": defaultDataFolder(), "default_url": defaultURL},
+		kong.Vars{"default_data": defaultDataFolder(), "default_url": defaultURL, "default_model": embed.DefaultModel},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	if len(args) == 0 {
