@@ -35,10 +35,15 @@ type Source struct {
 	Digests map[string]string
 }
 
-// Folder is the source for a model on this machine.
+// Folder is the source for a model on this machine: a folder of its files, or a
+// data folder in which it is installed.
 func Folder(dir string) Source {
 	absolute, _ := filepath.Abs(dir) // only for the name
-	return Source{Name: filepath.Base(absolute), Open: func(_ context.Context, name string) (io.ReadCloser, int64, error) {
+	source := Source{Name: filepath.Base(absolute)}
+	if m, err := readManifest(dir); err == nil {
+		source.Name, source.Digests, dir = m.Name, m.Digests, filepath.Join(dir, modelsDir, m.Folder)
+	}
+	source.Open = func(_ context.Context, name string) (io.ReadCloser, int64, error) {
 		path := filepath.Join(dir, name)
 		info, err := os.Stat(path)
 		if err != nil {
@@ -46,7 +51,8 @@ func Folder(dir string) Source {
 		}
 		file, err := os.Open(path)
 		return file, info.Size(), err
-	}}
+	}
+	return source
 }
 
 // A Model describes what [Install] installed.
