@@ -18,6 +18,7 @@ var layers = [][]string{
 	{"internal/node"},
 	{"internal/config"},
 	{"internal/service", "internal/worker"},
+	{"internal/meaning"},
 	{"internal/source", "internal/projection", "internal/standing"},
 	{"internal/ingest"},
 	{"index", "internal/store"},

@@ -27,8 +27,8 @@ paths:
     get:
       operationId: search
       tags: [Agents]
-      summary: Search by task, skill or name
-      description: Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
+      summary: Search by task, skill, name, URL, domain or DID
+      description: Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for, and pages end after 10,000 results.
       parameters:
         - name: q
           in: query
@@ -43,8 +43,30 @@ paths:
         - $ref: "#/components/parameters/CapabilityFilter"
         - $ref: "#/components/parameters/DomainFilter"
         - $ref: "#/components/parameters/Facets"
+        - name: mode
+          in: query
+          description: "`blended`, the default, goes by meaning too when a model is at hand."
+          schema: {$ref: "#/components/schemas/SearchMode"}
+        - {name: highlight, in: query, description: Say where each result matches., schema: {type: boolean}}
+        - {name: explain, in: query, description: Account for each result's rank., schema: {type: boolean}}
       responses:
         "200": {$ref: "#/components/responses/ResultPage"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/completions:
+    get:
+      operationId: complete
+      tags: [Agents]
+      summary: Finish the last word of a query
+      parameters:
+        - {name: q, in: query, description: What has been typed so far. Its last word needs two letters., schema: {type: string}}
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The query with that word finished, commonest first among the entries that the caller sees.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Completions"}
         default: {$ref: "#/components/responses/Failure"}
 
   /v1/agents:
@@ -381,6 +403,19 @@ paths:
         - {name: name, in: path, required: true, schema: {type: string}}
       responses:
         "202": {description: The sync is queued or under way.}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /v1/model:
+    get:
+      operationId: getModel
+      tags: [Operations]
+      summary: See how search by meaning is doing
+      responses:
+        "200":
+          description: The model's state, and how many of the entries that the caller sees have their vectors.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelStatus"}
         default: {$ref: "#/components/responses/Failure"}
 
   /healthz:
@@ -952,10 +987,18 @@ components:
     Page:
       x-go-type: catalog.Page
       type: object
-      required: [results, total, next_cursor]
+      required: [results, total, mode, next_cursor]
       additionalProperties: false
       properties:
         results: {type: array, items: {$ref: "#/components/schemas/Result"}}
+        mode: {$ref: "#/components/schemas/SearchMode"}
+        guesses:
+          type: array
+          description: The words that were searched for in place of ones that no entry has.
+          items:
+            type: object
+            required: [word, as]
+            properties: {word: {type: string}, as: {type: string}}
         total: {type: integer}
         facets:
           type: object
@@ -987,7 +1030,7 @@ components:
         identity: {$ref: "#/components/schemas/Identity"}
         skill_count: {type: integer}
         reputation: {$ref: "#/components/schemas/Reputation"}
-        relevance: {type: number, description: "How well the text matches, from 0 to 1. It says nothing of trust, and is 0 in a listing."}
+        relevance: {type: number, description: "The chance that the entry's text answers the query. It says nothing of trust, and is 0 in a listing."}
         skills:
           type: array
           description: Up to five matching skills, best first. In a listing, the first five.
@@ -999,6 +1042,56 @@ components:
             type: object
             required: [id, url]
             properties: {id: {$ref: "#/components/schemas/ID"}, url: {type: string}}
+        highlights:
+          type: array
+          items:
+            type: object
+            required: [field, start, end]
+            properties:
+              field: {type: string, description: A JSON Pointer into the result., example: /skills/0/name}
+              start: {type: integer, description: In Unicode code points.}
+              end: {type: integer, description: Just past the match.}
+        explanation: {$ref: "#/components/schemas/Explanation"}
+    Explanation:
+      x-go-type: catalog.Explanation
+      type: object
+      required: [score, points, matches, reputation, crowding]
+      additionalProperties: false
+      properties:
+        score: {type: number, description: "`points` × `reputation` × `crowding`. Results are in this order."}
+        points: {type: number, description: The sum over `matches`.}
+        matches:
+          type: array
+          items:
+            type: object
+            required: [kind, points]
+            properties:
+              kind: {type: string, enum: [word, guess, meaning, name, claimed_address, proved_address]}
+              text: {type: string}
+              points: {type: number}
+        reputation: {type: number}
+        crowding: {type: number, description: Below 1 when three or more results of the same site are ahead.}
+    SearchMode:
+      x-go-type: catalog.SearchMode
+      type: string
+      enum: [keyword, blended]
+    Completions:
+      x-go-type: catalog.Completions
+      type: object
+      required: [completions]
+      properties:
+        completions: {$ref: "#/components/schemas/Strings"}
+    ModelStatus:
+      x-go-type: catalog.ModelStatus
+      type: object
+      required: [state, embedded, total]
+      additionalProperties: false
+      properties:
+        state: {type: string, enum: [none, building, ready, failing]}
+        model: {type: string}
+        embedded: {type: integer}
+        total: {type: integer}
+        error: {type: string, description: Why it is failing. Only an admin is told.}
 
     Revision:
       x-go-type: catalog.Revision

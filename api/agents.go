@@ -11,22 +11,25 @@ import (
 
 func (s *server) Search(ctx context.Context, request wire.SearchRequestObject) (wire.SearchResponseObject, error) {
 	p := request.Params
-	return s.search(ctx, p.Q, wire.ListAgentsParams{
-		Limit: p.Limit, Cursor: p.Cursor, Protocol: p.Protocol, Identity: p.Identity, MinReputation: p.MinReputation,
-		Tag: p.Tag, Capability: p.Capability, Domain: p.Domain, Facets: p.Facets,
+	page, err := s.service.Search(ctx, callerOf(ctx), service.Search{
+		Text: p.Q, Limit: p.Limit, Cursor: p.Cursor, Protocols: p.Protocol, Identity: string(p.Identity), MinReputation: p.MinReputation,
+		Tags: p.Tag, Capabilities: p.Capability, Domains: p.Domain, Facets: p.Facets, Mode: string(p.Mode), Highlight: p.Highlight, Explain: p.Explain,
 	})
+	return resultPage{page}, err
 }
 
 func (s *server) ListAgents(ctx context.Context, request wire.ListAgentsRequestObject) (wire.ListAgentsResponseObject, error) {
-	return s.search(ctx, "", request.Params)
+	p := request.Params
+	page, err := s.Search(ctx, wire.SearchRequestObject{Params: wire.SearchParams{
+		Limit: p.Limit, Cursor: p.Cursor, Protocol: p.Protocol, Identity: p.Identity, MinReputation: p.MinReputation,
+		Tag: p.Tag, Capability: p.Capability, Domain: p.Domain, Facets: p.Facets,
+	}})
+	return page.(resultPage), err
 }
 
-func (s *server) search(ctx context.Context, text string, p wire.ListAgentsParams) (resultPage, error) {
-	page, err := s.service.Search(ctx, callerOf(ctx), service.Search{
-		Text: text, Limit: p.Limit, Cursor: p.Cursor, Protocols: p.Protocol, Identity: string(p.Identity), MinReputation: p.MinReputation,
-		Tags: p.Tag, Capabilities: p.Capability, Domains: p.Domain, Facets: p.Facets,
-	})
-	return resultPage{page}, err
+func (s *server) Complete(ctx context.Context, request wire.CompleteRequestObject) (wire.CompleteResponseObject, error) {
+	completions, err := s.service.Complete(ctx, callerOf(ctx), request.Params.Q, request.Params.Limit)
+	return wire.Complete200JSONResponse(completions), err
 }
 
 type resultPage struct{ *service.Page }

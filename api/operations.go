@@ -15,6 +15,11 @@ func (s *server) Ready(context.Context, wire.ReadyRequestObject) (wire.ReadyResp
 	return wire.Ready200TextResponse("ready\n"), s.service.Ready()
 }
 
+func (s *server) GetModel(ctx context.Context, _ wire.GetModelRequestObject) (wire.GetModelResponseObject, error) {
+	status, err := s.service.Model(callerOf(ctx))
+	return wire.GetModel200JSONResponse(status), err
+}
+
 func (*server) GetSpecification(context.Context, wire.GetSpecificationRequestObject) (wire.GetSpecificationResponseObject, error) {
 	return verbatim{"application/yaml", vouchdex.OpenAPI}, nil
 }

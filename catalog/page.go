@@ -6,6 +6,9 @@ type Page struct {
 	// Total counts the results on all pages. A search may stop counting at 1,000.
 	Total  int                 `json:"total"`
 	Facets map[string][]Bucket `json:"facets,omitempty"`
+	// Mode is what the search went by.
+	Mode    SearchMode `json:"mode"`
+	Guesses []Guess    `json:"guesses,omitempty"`
 	// NextCursor is empty on the last page.
 	NextCursor string `json:"next_cursor"`
 }
@@ -14,14 +17,17 @@ type Page struct {
 type Result struct {
 	Summary
 	Reputation Reputation `json:"reputation"`
-	// Relevance says how well the text matches, from 0 to 1, and nothing about
-	// trust. It is 0 in a listing.
+	// Relevance is the chance that the entry's text answers the query, and says
+	// nothing about trust. It is 0 in a listing.
 	Relevance float64 `json:"relevance"`
 	// Skills are the best matching ones. In a listing they are the first few.
 	Skills []SkillSummary `json:"skills"`
 	// Routes are the entries that a search found to be this one agent, when
 	// there are several. This is the first.
 	Routes []Route `json:"routes,omitempty"`
+	// These are given on request.
+	Highlights  []Highlight  `json:"highlights,omitzero"`
+	Explanation *Explanation `json:"explanation,omitempty"`
 }
 
 // A Route is one of the places where an agent was found.

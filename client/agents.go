@@ -9,7 +9,7 @@ import (
 
 // A Search asks for a page of agents. Every field may be left out.
 type Search struct {
-	// Text is a task, a skill or a name. Without it, agents come in order of id.
+	// Text is a task, a skill, a name or an address. Without it, agents come in order of id.
 	Text string
 	// Limit is the size of the page: 10 unless set, and at most 100.
 	Limit int
@@ -25,6 +25,11 @@ type Search struct {
 
 	// Facets name the fields whose values are counted over all pages.
 	Facets []string
+
+	// Mode is blended unless set.
+	Mode catalog.SearchMode
+	// Highlight and Explain add those parts to each result.
+	Highlight, Explain bool
 }
 
 // Search finds agents by what they can do.
@@ -32,7 +37,18 @@ func (c *Client) Search(ctx context.Context, s Search) (*catalog.Page, error) {
 	return decode[catalog.Page](c.wire.Search(ctx, &wire.SearchParams{
 		Q: s.Text, Limit: optional(s.Limit), Cursor: s.Cursor, Protocol: s.Protocols, Domain: s.Domains, Tag: s.Tags,
 		Capability: s.Capabilities, Identity: s.Identity, MinReputation: s.MinReputation, Facets: s.Facets,
+		Mode: s.Mode, Highlight: s.Highlight, Explain: s.Explain,
 	}))
+}
+
+// Complete suggests ways to finish the last word of a query. A limit of 0 means 10.
+func (c *Client) Complete(ctx context.Context, text string, limit int) (*catalog.Completions, error) {
+	return decode[catalog.Completions](c.wire.Complete(ctx, &wire.CompleteParams{Q: text, Limit: optional(limit)}))
+}
+
+// Model tells how search by meaning is doing.
+func (c *Client) Model(ctx context.Context) (*catalog.ModelStatus, error) {
+	return decode[catalog.ModelStatus](c.wire.GetModel(ctx))
 }
 
 // Agent returns an entry.

@@ -34,8 +34,8 @@ func (ix *Index) UseModel(model Model) error {
 	})
 }
 
-// maxEmbeddedText is in characters, and about all that a small model reads.
-const maxEmbeddedText = 1000
+// MaxEmbeddedText is in characters, and about all that a small model reads.
+const MaxEmbeddedText = 1000
 
 // Texts returns what to embed of an entry: one text for each passage.
 func Texts(entry *catalog.Entry) []string {
@@ -56,8 +56,8 @@ func sentence(name, description string, examples []string) string {
 	for word := range strings.FieldsFuncSeq(catalog.Clip(name, shownName), func(r rune) bool { return !isWordRune(r) }) {
 		words = append(words, splitIdentifier(word)...)
 	}
-	parts := slices.Concat([]string{strings.Join(words, " ") + ":", catalog.Clip(description, maxEmbeddedText)}, shown(examples))
-	return catalog.Clip(strings.Join(parts, " "), maxEmbeddedText)
+	parts := slices.Concat([]string{strings.Join(words, " ") + ":", catalog.Clip(description, MaxEmbeddedText)}, shown(examples))
+	return catalog.Clip(strings.Join(parts, " "), MaxEmbeddedText)
 }
 
 // Embedded is a revision of an entry, with a vector for each of its [Texts].

@@ -54,7 +54,7 @@ func passages(entry *catalog.Entry) []passage {
 	all := make([]passage, 0, 1+len(entry.Skills))
 	all = append(all, profilePassage(entry))
 	for i := range indexedSkills(entry) {
-		all = append(all, skillPassage(&entry.Skills[i]))
+		all = append(all, skillPassage(&entry.Skills[i], entry.Protocol))
 	}
 	return all
 }
@@ -84,10 +84,14 @@ func profilePassage(entry *catalog.Entry) passage {
 	return p
 }
 
-func skillPassage(skill *catalog.Skill) passage {
+func skillPassage(skill *catalog.Skill, protocol catalog.Protocol) passage {
 	p := make(passage, 0, 3+len(skill.Tags)+len(skill.Examples))
 	p.add(nameWeight, skill.Name)
-	if skill.ID != skill.Name {
+	switch {
+	case skill.ID == skill.Name:
+	case protocol == catalog.MCP: // a tool is called by this name, and has the other as its title
+		p.add(nameWeight, skill.ID)
+	default:
 		p.add(detailWeight, skill.ID)
 	}
 	p.add(descriptionWeight, skill.Description)

@@ -19,7 +19,7 @@ import (
 //go:embed templates static
 var files embed.FS
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"visible": catalog.Visible}).ParseFS(files, "templates/*.html"))
+var templates = template.Must(template.New("").Funcs(template.FuncMap{"visible": catalog.Visible, "marked": marked}).ParseFS(files, "templates/*.html"))
 
 // securityPolicy lets a page load its own style sheet, and nothing else.
 const securityPolicy = "default-src 'none'; style-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -47,7 +47,7 @@ type page[T any] struct {
 
 func (s *site) search(c *gin.Context) {
 	query := c.Query("q")
-	found, err := s.service.Search(c, s.callerOf(c), service.Search{Text: query, Cursor: c.Query("cursor")})
+	found, err := s.service.Search(c, s.callerOf(c), service.Search{Text: query, Cursor: c.Query("cursor"), Highlight: true})
 	var results catalog.Page
 	if err == nil {
 		results, err = found.Decode()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -11,6 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/client"
 	"github.com/vouchdex/vouchdex/internal/config"
 	"github.com/vouchdex/vouchdex/internal/embed"
 	"github.com/vouchdex/vouchdex/internal/fetch"
@@ -18,6 +21,7 @@ import (
 
 type modelCommands struct {
 	Pull   modelPullCommand   `cmd:"" help:"Install a model from Hugging Face or from a folder. Needs no server."`
+	Status modelStatusCommand `cmd:"" help:"Show the server's model, and how many entries have their vectors."`
 	Remove modelRemoveCommand `cmd:"" help:"Delete the installed model."`
 }
 
@@ -46,6 +50,7 @@ func (c *modelPullCommand) Run(ctx context.Context) error {
 	}
 	return printResult(c.output, model, func(s *screen, m embed.Model) {
 		s.line("Installed %s: %d dimensions, from up to %d tokens of a text.", m.Name, m.Dimensions, m.MaxTokens)
+		s.line(`A registry on %s builds its vectors in the background; "registry model status" shows how far it is.`, c.dir())
 	})
 }
 
@@ -84,6 +89,25 @@ func withProgress(source embed.Source) embed.Source {
 		return &reader, size, nil
 	}
 	return source
+}
+
+type modelStatusCommand struct {
+	output
+	connection
+}
+
+func (c *modelStatusCommand) Run(ctx context.Context) error {
+	status, err := call(c.connection, func(registry *client.Client) (*catalog.ModelStatus, error) { return registry.Model(ctx) })
+	if err != nil {
+		return err
+	}
+	return printResult(c.output, status, func(s *screen, status *catalog.ModelStatus) {
+		if status.State == catalog.ModelNone {
+			s.line(`Search goes by words alone. To have it go by meaning too, run "registry model pull".`)
+			return
+		}
+		s.fields("", "Model", status.Model, "State", string(status.State), "Vectors", fmt.Sprintf("%d of %d entries", status.Embedded, status.Total), "Cause", status.Error)
+	})
 }
 
 type modelRemoveCommand struct {

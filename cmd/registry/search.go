@@ -13,16 +13,19 @@ import (
 )
 
 type searchCommand struct {
-	Text          []string      `arg:"" optional:"" help:"A task, a skill or a name. Without it, every agent is listed."`
-	Limit         int           `default:"10" help:"The size of the page, at most 100."`
-	Cursor        string        `help:"Go on from an earlier page."`
-	Protocol      []string      `help:"Any of these protocols."`
-	Identity      catalog.Level `placeholder:"LEVEL" help:"At least this level: none, attested, domain, signed or pinned."`
-	MinReputation float64       `placeholder:"SCORE" help:"At least this reputation, from 0 to 1."`
-	Tag           []string      `help:"All of these tags."`
-	Capability    []string      `help:"All of these capabilities."`
-	Domain        []string      `help:"On or under any of these domains."`
-	Facets        []string      `placeholder:"FIELD" help:"Count the values of protocol, identity, signature, tag, capability or domain."`
+	Text          []string           `arg:"" optional:"" help:"A task, a skill, a name, a URL, a domain or a DID. Without it, every agent is listed."`
+	Limit         int                `default:"10" help:"The size of the page, at most 100."`
+	Cursor        string             `help:"Go on from an earlier page."`
+	Protocol      []string           `help:"Any of these protocols."`
+	Identity      catalog.Level      `placeholder:"LEVEL" help:"At least this level: none, attested, domain, signed or pinned."`
+	MinReputation float64            `placeholder:"SCORE" help:"At least this reputation, from 0 to 1."`
+	Tag           []string           `help:"All of these tags."`
+	Capability    []string           `help:"All of these capabilities."`
+	Domain        []string           `help:"On or under any of these domains."`
+	Facets        []string           `placeholder:"FIELD" help:"Count the values of protocol, identity, signature, tag, capability or domain."`
+	Mode          catalog.SearchMode `enum:"blended,keyword" default:"blended" help:"blended goes by meaning too when the registry has a model; keyword goes by words alone."`
+	Explain       bool               `help:"Account for each result's rank."`
+	Highlight     bool               `help:"With --json, say where each result matches."`
 	output
 	connection
 }
@@ -32,6 +35,7 @@ func (c *searchCommand) Run(ctx context.Context) error {
 		return registry.Search(ctx, client.Search{
 			Text: strings.Join(c.Text, " "), Limit: c.Limit, Cursor: c.Cursor, Protocols: c.Protocol, Identity: c.Identity,
 			MinReputation: c.MinReputation, Tags: c.Tag, Capabilities: c.Capability, Domains: c.Domain, Facets: c.Facets,
+			Mode: c.Mode, Explain: c.Explain, Highlight: c.Highlight,
 		})
 	})
 	if err != nil {
@@ -60,8 +64,14 @@ func (c *searchCommand) print(s *screen, page *catalog.Page) {
 		}
 		rows = append(rows, []string{string(result.ID), cmp.Or(result.Title, result.Name), string(result.Protocol) + when(len(result.Routes) > 0, fmt.Sprintf(" (%d routes)", len(result.Routes))), trustLabel(result.Identity), reputationLabel(result.Reputation), about})
 	}
+	for _, guess := range page.Guesses {
+		s.line("No agent has %q, so %q was searched for.", guess.Word, guess.As)
+	}
 	s.table("", rows)
 	s.line("")
+	for _, result := range page.Results {
+		printExplanation(s, &result)
+	}
 	s.line("%d of %d%s.%s", len(page.Results), page.Total, when(searched && page.Total == countedTotal, " or more"),
 		when(page.NextCursor != "", " For the next page, add --cursor "+page.NextCursor))
 	for _, field := range slices.Sorted(maps.Keys(page.Facets)) {
@@ -71,6 +81,21 @@ func (c *searchCommand) print(s *screen, page *catalog.Page) {
 		}
 		s.paragraph("", field+": "+cmp.Or(strings.Join(counts, ", "), "none"))
 	}
+}
+
+func printExplanation(s *screen, result *catalog.Result) {
+	e := result.Explanation
+	if e == nil {
+		return
+	}
+	s.line("%s: %.2f points × %.2f for reputation%s = %.2f (relevance %.2f)", cmp.Or(result.Title, result.Name),
+		e.Points, e.Reputation, when(e.Crowding < 1, fmt.Sprintf(" × %.2f for others of its site", e.Crowding)), e.Score, result.Relevance)
+	var rows [][]string
+	for _, match := range e.Matches {
+		rows = append(rows, []string{fmt.Sprintf("%6.2f", match.Points), strings.ReplaceAll(string(match.Kind), "_", " "), match.Text})
+	}
+	s.table("  ", rows)
+	s.line("")
 }
 
 // trustLabel is the level, with the signature's verdict where the level does not imply it.

@@ -14,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 
 	"github.com/vouchdex/vouchdex/catalog"
+	"github.com/vouchdex/vouchdex/internal/embed"
 	"github.com/vouchdex/vouchdex/internal/fetch"
 	"github.com/vouchdex/vouchdex/internal/schedule"
 	"github.com/vouchdex/vouchdex/internal/service"
@@ -27,14 +28,15 @@ import (
 
 // Settings are the content of the file. Every key may be left out.
 type Settings struct {
-	Network    fetch.Settings      `yaml:"network"`
-	Crawl      Crawl               `yaml:"crawl"`
-	Sources    []source.Source     `yaml:"sources"`
-	Limits     Limits              `yaml:"limits"`
-	Probes     worker.Probes       `yaml:"probes"`
-	Reputation reputation.Settings `yaml:"reputation"`
-	Pins       verify.Pins         `yaml:"pins"`
-	Submitters []Submitter         `yaml:"submitters"`
+	Network    fetch.Settings         `yaml:"network"`
+	Crawl      Crawl                  `yaml:"crawl"`
+	Sources    []source.Source        `yaml:"sources"`
+	Limits     Limits                 `yaml:"limits"`
+	Probes     worker.Probes          `yaml:"probes"`
+	Reputation reputation.Settings    `yaml:"reputation"`
+	Pins       verify.Pins            `yaml:"pins"`
+	Submitters []Submitter            `yaml:"submitters"`
+	Embeddings embed.EndpointSettings `yaml:"embeddings"`
 }
 
 // Crawl says how listed entries are kept fresh.
@@ -99,7 +101,7 @@ func Load(path string) (Settings, error) {
 
 // paths returns the settings that name files, which are relative to the settings file.
 func (s *Settings) paths() []*string {
-	paths := []*string{&s.Network.CAFile}
+	paths := []*string{&s.Network.CAFile, &s.Embeddings.KeyFile}
 	for i := range s.Sources {
 		source := &s.Sources[i]
 		if paths = append(paths, &source.DomainsFile, &source.Folder); source.Credential != nil {
@@ -122,7 +124,7 @@ func parse(data []byte) (Settings, error) {
 	}
 	_, err = settings.GrantedSubmitters()
 	return settings, errors.Join(err, settings.Crawl.validate(), settings.Pins.Validate(), source.Settle(settings.Sources),
-		settings.Probes.Validate(), settings.Reputation.Validate())
+		settings.Probes.Validate(), settings.Reputation.Validate(), settings.Embeddings.Validate())
 }
 
 func decode(data []byte, settings *Settings) error {

@@ -13,8 +13,10 @@ import (
 	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/index"
 	"github.com/vouchdex/vouchdex/internal/config"
+	"github.com/vouchdex/vouchdex/internal/embed"
 	"github.com/vouchdex/vouchdex/internal/fetch"
 	"github.com/vouchdex/vouchdex/internal/ingest"
+	"github.com/vouchdex/vouchdex/internal/meaning"
 	"github.com/vouchdex/vouchdex/internal/projection"
 	"github.com/vouchdex/vouchdex/internal/schedule"
 	"github.com/vouchdex/vouchdex/internal/service"
@@ -42,6 +44,7 @@ type Node struct {
 	Follower *projection.Follower
 
 	index      *index.Index
+	meaning    *meaning.Engine
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
@@ -65,6 +68,7 @@ func Start(ctx context.Context, data *Data, options Options) (*Node, error) {
 	}
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	n.background.Go(func() { n.Follower.Run(ctx) })
+	n.background.Go(func() { n.meaning.Run(ctx) })
 	n.background.Go(func() { n.Worker.Run(ctx) })
 	n.background.Go(func() { n.Worker.Rescore(ctx) })
 	n.background.Go(func() {
@@ -102,8 +106,16 @@ func (n *Node) assemble(ctx context.Context, data *Data, records *store.Store, o
 	if err := errors.Join(n.Worker.Sources.Start(ctx), n.Worker.StartProbes(ctx)); err != nil {
 		return err
 	}
+	embedding := meaning.Options{Store: records, Index: n.index, Follower: n.Follower, DataDir: data.dir, Log: options.Log}
+	if settings.Embeddings.URL != "" {
+		if embedding.Endpoint, err = embed.NewEndpoint(settings.Embeddings, fetcher); err != nil {
+			return err
+		}
+	}
+	n.meaning = meaning.New(embedding)
 	n.Service, err = service.New(ctx, service.Options{
-		Store: records, Index: n.index, Follower: n.Follower, Crawler: reader, Sources: n.Worker.Sources, Scorer: n.Worker.Scorer, Now: data.now,
+		Store: records, Index: n.index, Follower: n.Follower, Meaning: n.meaning,
+		Crawler: reader, Sources: n.Worker.Sources, Scorer: n.Worker.Scorer, Now: data.now,
 		Public: options.Public, PublicURL: options.PublicURL, AdminToken: options.AdminToken,
 		Submitters: submitters, Blocks: settings.Network.Blocks, SpoolDir: data.dir,
 	})

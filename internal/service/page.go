@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 
@@ -18,30 +19,50 @@ type Page struct {
 }
 
 // AppendJSON appends the page as a [catalog.Page].
-func (p *Page) AppendJSON(out []byte) (_ []byte, err error) {
-	out = append(out, `{"results":[`...)
-	for i, hit := range p.results.Hits {
-		out = append(separate(out, i), hit.Summary[:len(hit.Summary)-len("}")]...)
-		out = appendReputation(out, hit.Reputation)
-		out = appendNumber(out, `,"relevance":`, shownRelevance(hit.Relevance))
-		out = append(out, `,"skills":[`...)
-		for j, skill := range hit.Skills {
-			out = append(separate(out, j), skill...)
-		}
-		if out = append(out, ']'); hit.Routes != nil {
-			if out, err = appendMember(out, "routes", hit.Routes); err != nil {
-				return nil, err
-			}
-		}
-		out = append(out, '}')
+func (p *Page) AppendJSON(out []byte) ([]byte, error) {
+	w := pageWriter{out: append(out, `{"results":[`...)}
+	for i := range p.results.Hits {
+		w.out = separate(w.out, i)
+		w.hit(&p.results.Hits[i])
 	}
-	out = strconv.AppendInt(append(out, `],"total":`...), int64(p.results.Total), 10)
+	w.out = strconv.AppendInt(append(w.out, `],"total":`...), int64(p.results.Total), 10)
 	if p.results.Facets != nil {
-		if out, err = appendMember(out, "facets", p.results.Facets); err != nil {
-			return nil, err
-		}
+		writeMember(&w, "facets", p.results.Facets)
 	}
-	return append(append(append(out, `,"next_cursor":"`...), p.results.Next...), `"}`...), nil
+	if p.results.Guesses != nil {
+		writeMember(&w, "guesses", p.results.Guesses)
+	}
+	mode := catalog.KeywordMode
+	if p.results.Blended {
+		mode = catalog.BlendedMode
+	}
+	w.out = append(append(w.out, `,"mode":"`...), mode...)
+	return append(append(append(w.out, `","next_cursor":"`...), p.results.Next...), `"}`...), w.err
+}
+
+type pageWriter struct {
+	out []byte
+	err error
+}
+
+func (w *pageWriter) hit(hit *index.Hit) {
+	out := append(w.out, hit.Summary[:len(hit.Summary)-len("}")]...)
+	out = appendReputation(out, hit.Reputation)
+	out = appendNumber(out, `,"relevance":`, shownRelevance(hit.Relevance))
+	out = append(out, `,"skills":[`...)
+	for i, skill := range hit.Skills {
+		out = append(separate(out, i), skill...)
+	}
+	if w.out = append(out, ']'); hit.Routes != nil {
+		writeMember(w, "routes", hit.Routes)
+	}
+	if hit.Highlights != nil {
+		writeMember(w, "highlights", hit.Highlights)
+	}
+	if hit.Explanation != nil {
+		writeMember(w, "explanation", hit.Explanation)
+	}
+	w.out = append(w.out, '}')
 }
 
 // shownRelevance rounds up, so that nothing that matches shows as 0.
@@ -59,9 +80,9 @@ func appendNumber(out []byte, before string, number float64) []byte {
 	return strconv.AppendFloat(append(out, before...), number, 'f', -1, 64)
 }
 
-func appendMember[T any](out []byte, name string, value T) ([]byte, error) {
+func writeMember[T any](w *pageWriter, name string, value T) {
 	encoded, err := json.Marshal(value, json.Deterministic(true))
-	return append(append(out, `,"`+name+`":`...), encoded...), err
+	w.out, w.err = append(append(w.out, `,"`+name+`":`...), encoded...), cmp.Or(w.err, err)
 }
 
 func separate(out []byte, position int) []byte {

@@ -34,6 +34,7 @@ func (s *Service) Resolve(ctx context.Context, caller Caller, task catalog.Task)
 	if err != nil {
 		return resolution, err
 	}
+	query.Meaning = s.meaningOf(ctx, caller, query.Text)
 	for seen := 0; seen < maxCandidates; seen, query.Limit = seen+query.Limit, maxLimit {
 		found, err := s.query(ctx, caller, query)
 		if err != nil {

@@ -36,6 +36,11 @@ type Search struct {
 
 	// Facets name the fields whose values are counted over all pages.
 	Facets []string
+
+	// Mode is a [catalog.SearchMode]; empty means blended.
+	Mode string
+	// Highlight and Explain add those parts to each result.
+	Highlight, Explain bool
 }
 
 // Search finds entries by what they can do.
@@ -44,16 +49,53 @@ func (s *Service) Search(ctx context.Context, caller Caller, search Search) (*Pa
 	if err != nil {
 		return nil, err
 	}
+	modes, err := oneOfEach("mode", splitList([]string{search.Mode}), []catalog.SearchMode{catalog.KeywordMode, catalog.BlendedMode})
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(modes, catalog.KeywordMode) {
+		query.Meaning = s.meaningOf(ctx, caller, query.Text)
+	}
 	results, err := s.query(ctx, caller, query)
 	return &Page{results}, err
 }
 
+// meaningOf spends no work of the model on a listing, or on a caller who will be refused.
+func (s *Service) meaningOf(ctx context.Context, caller Caller, text string) *index.Meaning {
+	if strings.TrimSpace(text) == "" || s.Admit(caller) != nil {
+		return nil
+	}
+	return s.options.Meaning.Of(ctx, text)
+}
+
+// Complete suggests ways to finish the last word of a query.
+func (s *Service) Complete(ctx context.Context, caller Caller, text string, limit *int) (catalog.Completions, error) {
+	query, err := (&Search{Text: text, Limit: limit}).query()
+	if err == nil {
+		err = s.awaitIndex(ctx, caller)
+	}
+	if err != nil {
+		return catalog.Completions{}, err
+	}
+	completions, err := s.options.Index.Complete(strings.ToValidUTF8(text, " "), caller.audiences(), query.Limit)
+	return catalog.Completions{Completions: append([]string{}, completions...)}, err
+}
+
+// Model tells how search by meaning is doing.
+func (s *Service) Model(caller Caller) (catalog.ModelStatus, error) {
+	if err := s.Admit(caller); err != nil {
+		return catalog.ModelStatus{}, err
+	}
+	status := s.options.Meaning.Status(caller.audiences())
+	if caller.Role != Admin {
+		status.Error = "" // it may name the operator's hosts and files
+	}
+	return status, nil
+}
+
 // query asks the index on behalf of a caller.
 func (s *Service) query(ctx context.Context, caller Caller, query index.Query) (index.Results, error) {
-	if err := s.Admit(caller); err != nil {
-		return index.Results{}, err
-	}
-	if err := s.awaitIndex(ctx); err != nil {
+	if err := s.awaitIndex(ctx, caller); err != nil {
 		return index.Results{}, err
 	}
 	query.Filter.Audiences = caller.audiences()
@@ -82,7 +124,7 @@ func (s *Search) query() (query index.Query, err error) {
 	case !(s.MinReputation >= 0 && s.MinReputation <= 1):
 		return query, invalidParameter("min_reputation must be from 0 to 1, not %v", s.MinReputation)
 	}
-	query = index.Query{Text: s.Text, After: s.Cursor}
+	query = index.Query{Text: s.Text, After: s.Cursor, Highlight: s.Highlight, Explain: s.Explain}
 	if query.Limit, err = pageSize(s.Limit); err != nil {
 		return query, err
 	}

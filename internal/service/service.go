@@ -12,6 +12,7 @@ import (
 
 	"github.com/vouchdex/vouchdex/crawler"
 	"github.com/vouchdex/vouchdex/index"
+	"github.com/vouchdex/vouchdex/internal/meaning"
 	"github.com/vouchdex/vouchdex/internal/projection"
 	"github.com/vouchdex/vouchdex/internal/source"
 	"github.com/vouchdex/vouchdex/internal/standing"
@@ -25,6 +26,7 @@ type Options struct {
 	Store    *store.Store
 	Index    *index.Index
 	Follower *projection.Follower
+	Meaning  *meaning.Engine
 	Crawler  *crawler.Crawler
 	Sources  *source.Syncer
 	Scorer   standing.Scorer
@@ -93,10 +95,11 @@ func (s *Service) Ready() error {
 // startupPatience is how long a search waits for an index that is being built.
 const startupPatience = 20 * time.Second
 
-// awaitIndex keeps a half-built index from giving a wrong answer.
-func (s *Service) awaitIndex(ctx context.Context) error {
-	if s.Ready() == nil {
-		return nil
+// awaitIndex admits a caller to the index, and keeps a half-built one from
+// giving a wrong answer.
+func (s *Service) awaitIndex(ctx context.Context, caller Caller) error {
+	if err := s.Admit(caller); err != nil || s.Ready() == nil {
+		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startupPatience)
 	defer cancel()

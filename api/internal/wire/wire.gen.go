@@ -28,6 +28,9 @@ type Authentication = catalog.Authentication
 // Changes Their text spells out what cannot be seen, as in `\n` and `\u200B`, and doubles a backslash.
 type Changes = []catalog.Change
 
+// Completions defines model for Completions.
+type Completions = catalog.Completions
+
 // Diff defines model for Diff.
 type Diff = catalog.Diff
 
@@ -42,6 +45,9 @@ type Entry = catalog.Entry
 
 // Estimate defines model for Estimate.
 type Estimate = catalog.Estimate
+
+// Explanation defines model for Explanation.
+type Explanation = catalog.Explanation
 
 // Findings defines model for Findings.
 type Findings = []catalog.Finding
@@ -75,6 +81,9 @@ type Level = catalog.Level
 // LogPage defines model for LogPage.
 type LogPage = catalog.LogPage
 
+// ModelStatus defines model for ModelStatus.
+type ModelStatus = catalog.ModelStatus
+
 // Package A way to run an MCP server locally.
 type Package = catalog.Package
 
@@ -107,6 +116,9 @@ type Revision = catalog.Revision
 
 // RevisionPage defines model for RevisionPage.
 type RevisionPage = catalog.RevisionPage
+
+// SearchMode defines model for SearchMode.
+type SearchMode = catalog.SearchMode
 
 // Signature defines model for Signature.
 type Signature = catalog.Signature
@@ -261,6 +273,13 @@ type ListRevisionsParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// CompleteParams defines parameters for Complete.
+type CompleteParams struct {
+	// Q What has been typed so far. Its last word needs two letters.
+	Q     string `form:"q,omitempty" json:"q,omitempty"`
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // LookUpIdentityParams defines parameters for LookUpIdentity.
 type LookUpIdentityParams struct {
 	// Subject A descriptor's or endpoint's URL, a domain, a DID, an RFC 7638 key thumbprint or an agent id.
@@ -326,6 +345,15 @@ type SearchParams struct {
 
 	// Facets Count the 20 commonest values, over all pages, of `protocol`, `identity`, `signature`, `tag`, `capability` or `domain`. Repeat it, use commas, or say `all`.
 	Facets Facets `form:"facets,omitempty" json:"facets,omitempty"`
+
+	// Mode `blended`, the default, goes by meaning too when a model is at hand.
+	Mode SearchMode `form:"mode,omitempty" json:"mode,omitempty"`
+
+	// Highlight Say where each result matches.
+	Highlight bool `form:"highlight,omitempty" json:"highlight,omitempty"`
+
+	// Explain Account for each result's rank.
+	Explain bool `form:"explain,omitempty" json:"explain,omitempty"`
 }
 
 // SubmitParams defines parameters for Submit.
@@ -387,6 +415,9 @@ type ServerInterface interface {
 	// GetAgentSource Read the descriptor that an entry came from
 	// (GET /v1/agents/{id}/source)
 	GetAgentSource(c *gin.Context, id AgentID)
+	// Complete Finish the last word of a query
+	// (GET /v1/completions)
+	Complete(c *gin.Context, params CompleteParams)
 	// LookUpIdentity Look up a URL, domain, DID or key
 	// (GET /v1/identity)
 	LookUpIdentity(c *gin.Context, params LookUpIdentityParams)
@@ -396,13 +427,16 @@ type ServerInterface interface {
 	// ListLogEntries Read what the Merkle log's leaves stand for
 	// (GET /v1/log)
 	ListLogEntries(c *gin.Context, params ListLogEntriesParams)
+	// GetModel See how search by meaning is doing
+	// (GET /v1/model)
+	GetModel(c *gin.Context)
 	// Report Send a signed outcome report or retraction
 	// (POST /v1/reports)
 	Report(c *gin.Context)
 	// Resolve Pick the agents for a task
 	// (POST /v1/resolve)
 	Resolve(c *gin.Context)
-	// Search Search by task, skill or name
+	// Search Search by task, skill, name, URL, domain or DID
 	// (GET /v1/search)
 	Search(c *gin.Context, params SearchParams)
 	// ListSources See how the sources in the settings are doing
@@ -806,6 +840,41 @@ func (siw *ServerInterfaceWrapper) GetAgentSource(c *gin.Context) {
 	siw.Handler.GetAgentSource(c, id)
 }
 
+// Complete operation middleware
+func (siw *ServerInterfaceWrapper) Complete(c *gin.Context) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params CompleteParams
+
+	// ------------- Optional query parameter "q" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", c.Request.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter q: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "limit" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.Complete(c, params)
+}
+
 // LookUpIdentity operation middleware
 func (siw *ServerInterfaceWrapper) LookUpIdentity(c *gin.Context) {
 
@@ -935,6 +1004,19 @@ func (siw *ServerInterfaceWrapper) ListLogEntries(c *gin.Context) {
 	siw.Handler.ListLogEntries(c, params)
 }
 
+// GetModel operation middleware
+func (siw *ServerInterfaceWrapper) GetModel(c *gin.Context) {
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		middleware(c)
+		if c.IsAborted() {
+			return
+		}
+	}
+
+	siw.Handler.GetModel(c)
+}
+
 // Report operation middleware
 func (siw *ServerInterfaceWrapper) Report(c *gin.Context) {
 
@@ -1047,6 +1129,30 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 	err = runtime.BindQueryParameterWithOptions("form", true, false, "facets", c.Request.URL.Query(), &params.Facets, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter facets: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "mode" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "mode", c.Request.URL.Query(), &params.Mode, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter mode: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "highlight" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "highlight", c.Request.URL.Query(), &params.Highlight, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter highlight: %w", err), http.StatusBadRequest)
+		return
+	}
+
+	// ------------- Optional query parameter "explain" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "explain", c.Request.URL.Query(), &params.Explain, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter explain: %w", err), http.StatusBadRequest)
 		return
 	}
 
@@ -1189,6 +1295,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	}
 
 	router.GET(options.BaseURL+"/v1/search", wrapper.Search)
+	router.GET(options.BaseURL+"/v1/completions", wrapper.Complete)
 	router.GET(options.BaseURL+"/v1/agents", wrapper.ListAgents)
 	router.DELETE(options.BaseURL+"/v1/agents/:id", wrapper.RemoveAgent)
 	router.GET(options.BaseURL+"/v1/agents/:id", wrapper.GetAgent)
@@ -1207,6 +1314,7 @@ func RegisterHandlersWithOptions(router gin.IRouter, si ServerInterface, options
 	router.POST(options.BaseURL+"/v1/imports", wrapper.ImportFiles)
 	router.GET(options.BaseURL+"/v1/sources", wrapper.ListSources)
 	router.POST(options.BaseURL+"/v1/sources/:name/sync", wrapper.SyncSource)
+	router.GET(options.BaseURL+"/v1/model", wrapper.GetModel)
 	router.GET(options.BaseURL+"/healthz", wrapper.Health)
 	router.GET(options.BaseURL+"/readyz", wrapper.Ready)
 	router.GET(options.BaseURL+"/openapi.yaml", wrapper.GetSpecification)
@@ -1685,6 +1793,45 @@ func (response GetAgentSourcedefaultApplicationProblemPlusJSONResponse) VisitGet
 	return err
 }
 
+type CompleteRequestObject struct {
+	Params CompleteParams
+}
+
+type CompleteResponseObject interface {
+	VisitCompleteResponse(w http.ResponseWriter) error
+}
+
+type Complete200JSONResponse Completions
+
+func (response Complete200JSONResponse) VisitCompleteResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type CompletedefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response CompletedefaultApplicationProblemPlusJSONResponse) VisitCompleteResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
 type LookUpIdentityRequestObject struct {
 	Params LookUpIdentityParams
 }
@@ -1855,6 +2002,44 @@ type ListLogEntriesdefaultApplicationProblemPlusJSONResponse struct {
 }
 
 func (response ListLogEntriesdefaultApplicationProblemPlusJSONResponse) VisitListLogEntriesResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(response.StatusCode)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetModelRequestObject struct {
+}
+
+type GetModelResponseObject interface {
+	VisitGetModelResponse(w http.ResponseWriter) error
+}
+
+type GetModel200JSONResponse ModelStatus
+
+func (response GetModel200JSONResponse) VisitGetModelResponse(w http.ResponseWriter) error {
+
+	var buf bytes.Buffer
+	if err := runtime.JSONMarshalWrite(&buf, response); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(200)
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+type GetModeldefaultApplicationProblemPlusJSONResponse struct {
+	Body       Problem
+	StatusCode int
+}
+
+func (response GetModeldefaultApplicationProblemPlusJSONResponse) VisitGetModelResponse(w http.ResponseWriter) error {
 
 	var buf bytes.Buffer
 	if err := runtime.JSONMarshalWrite(&buf, response.Body); err != nil {
@@ -2200,6 +2385,9 @@ type StrictServerInterface interface {
 	// GetAgentSource Read the descriptor that an entry came from
 	// (GET /v1/agents/{id}/source)
 	GetAgentSource(ctx context.Context, request GetAgentSourceRequestObject) (GetAgentSourceResponseObject, error)
+	// Complete Finish the last word of a query
+	// (GET /v1/completions)
+	Complete(ctx context.Context, request CompleteRequestObject) (CompleteResponseObject, error)
 	// LookUpIdentity Look up a URL, domain, DID or key
 	// (GET /v1/identity)
 	LookUpIdentity(ctx context.Context, request LookUpIdentityRequestObject) (LookUpIdentityResponseObject, error)
@@ -2209,13 +2397,16 @@ type StrictServerInterface interface {
 	// ListLogEntries Read what the Merkle log's leaves stand for
 	// (GET /v1/log)
 	ListLogEntries(ctx context.Context, request ListLogEntriesRequestObject) (ListLogEntriesResponseObject, error)
+	// GetModel See how search by meaning is doing
+	// (GET /v1/model)
+	GetModel(ctx context.Context, request GetModelRequestObject) (GetModelResponseObject, error)
 	// Report Send a signed outcome report or retraction
 	// (POST /v1/reports)
 	Report(ctx context.Context, request ReportRequestObject) (ReportResponseObject, error)
 	// Resolve Pick the agents for a task
 	// (POST /v1/resolve)
 	Resolve(ctx context.Context, request ResolveRequestObject) (ResolveResponseObject, error)
-	// Search Search by task, skill or name
+	// Search Search by task, skill, name, URL, domain or DID
 	// (GET /v1/search)
 	Search(ctx context.Context, request SearchRequestObject) (SearchResponseObject, error)
 	// ListSources See how the sources in the settings are doing
@@ -2600,6 +2791,32 @@ func (sh *strictHandler) GetAgentSource(ctx *gin.Context, id AgentID) {
 	}
 }
 
+// Complete operation middleware
+func (sh *strictHandler) Complete(ctx *gin.Context, params CompleteParams) {
+	var request CompleteRequestObject
+
+	request.Params = params
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.Complete(ctx, request.(CompleteRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "Complete")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(CompleteResponseObject); ok {
+		if err := validResponse.VisitCompleteResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
 // LookUpIdentity operation middleware
 func (sh *strictHandler) LookUpIdentity(ctx *gin.Context, params LookUpIdentityParams) {
 	var request LookUpIdentityRequestObject
@@ -2678,6 +2895,30 @@ func (sh *strictHandler) ListLogEntries(ctx *gin.Context, params ListLogEntriesP
 		sh.options.HandlerErrorFunc(ctx, err)
 	} else if validResponse, ok := response.(ListLogEntriesResponseObject); ok {
 		if err := validResponse.VisitListLogEntriesResponse(ctx.Writer); err != nil {
+			sh.options.ResponseErrorHandlerFunc(ctx, err)
+		}
+	} else if response != nil {
+		sh.options.ResponseErrorHandlerFunc(ctx, fmt.Errorf("unexpected response type: %T", response))
+	}
+}
+
+// GetModel operation middleware
+func (sh *strictHandler) GetModel(ctx *gin.Context) {
+	var request GetModelRequestObject
+
+	handler := func(ctx *gin.Context, request any) (any, error) {
+		return sh.ssi.GetModel(ctx, request.(GetModelRequestObject))
+	}
+	for _, middleware := range sh.middlewares {
+		handler = middleware(handler, "GetModel")
+	}
+
+	response, err := handler(ctx, request)
+
+	if err != nil {
+		sh.options.HandlerErrorFunc(ctx, err)
+	} else if validResponse, ok := response.(GetModelResponseObject); ok {
+		if err := validResponse.VisitGetModelResponse(ctx.Writer); err != nil {
 			sh.options.ResponseErrorHandlerFunc(ctx, err)
 		}
 	} else if response != nil {

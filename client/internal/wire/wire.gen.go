@@ -26,6 +26,9 @@ type Authentication = catalog.Authentication
 // Changes Their text spells out what cannot be seen, as in `\n` and `\u200B`, and doubles a backslash.
 type Changes = []catalog.Change
 
+// Completions defines model for Completions.
+type Completions = catalog.Completions
+
 // Diff defines model for Diff.
 type Diff = catalog.Diff
 
@@ -40,6 +43,9 @@ type Entry = catalog.Entry
 
 // Estimate defines model for Estimate.
 type Estimate = catalog.Estimate
+
+// Explanation defines model for Explanation.
+type Explanation = catalog.Explanation
 
 // Findings defines model for Findings.
 type Findings = []catalog.Finding
@@ -73,6 +79,9 @@ type Level = catalog.Level
 // LogPage defines model for LogPage.
 type LogPage = catalog.LogPage
 
+// ModelStatus defines model for ModelStatus.
+type ModelStatus = catalog.ModelStatus
+
 // Package A way to run an MCP server locally.
 type Package = catalog.Package
 
@@ -105,6 +114,9 @@ type Revision = catalog.Revision
 
 // RevisionPage defines model for RevisionPage.
 type RevisionPage = catalog.RevisionPage
+
+// SearchMode defines model for SearchMode.
+type SearchMode = catalog.SearchMode
 
 // Signature defines model for Signature.
 type Signature = catalog.Signature
@@ -259,6 +271,13 @@ type ListRevisionsParams struct {
 	Cursor Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
 
+// CompleteParams defines parameters for Complete.
+type CompleteParams struct {
+	// Q What has been typed so far. Its last word needs two letters.
+	Q     string `form:"q,omitempty" json:"q,omitempty"`
+	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
+}
+
 // LookUpIdentityParams defines parameters for LookUpIdentity.
 type LookUpIdentityParams struct {
 	// Subject A descriptor's or endpoint's URL, a domain, a DID, an RFC 7638 key thumbprint or an agent id.
@@ -324,6 +343,15 @@ type SearchParams struct {
 
 	// Facets Count the 20 commonest values, over all pages, of `protocol`, `identity`, `signature`, `tag`, `capability` or `domain`. Repeat it, use commas, or say `all`.
 	Facets Facets `form:"facets,omitempty" json:"facets,omitempty"`
+
+	// Mode `blended`, the default, goes by meaning too when a model is at hand.
+	Mode SearchMode `form:"mode,omitempty" json:"mode,omitempty"`
+
+	// Highlight Say where each result matches.
+	Highlight bool `form:"highlight,omitempty" json:"highlight,omitempty"`
+
+	// Explain Account for each result's rank.
+	Explain bool `form:"explain,omitempty" json:"explain,omitempty"`
 }
 
 // SubmitParams defines parameters for Submit.
@@ -480,6 +508,11 @@ type ClientInterface interface {
 	// Corresponds with GET /v1/agents/{id}/source (the `GetAgentSource` operationId).
 	GetAgentSource(ctx context.Context, id AgentID, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// Complete Finish the last word of a query
+	//
+	// Corresponds with GET /v1/completions (the `Complete` operationId).
+	Complete(ctx context.Context, params *CompleteParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// LookUpIdentity Look up a URL, domain, DID or key
 	//
 	// Only what was proved counts. An entry that merely claims a DID, or names an endpoint on another site, is not found by it. A domain includes its subdomains.
@@ -502,6 +535,11 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /v1/log (the `ListLogEntries` operationId).
 	ListLogEntries(ctx context.Context, params *ListLogEntriesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetModel See how search by meaning is doing
+	//
+	// Corresponds with GET /v1/model (the `GetModel` operationId).
+	GetModel(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// ReportWithBody Send a signed outcome report or retraction
 	//
@@ -530,9 +568,9 @@ type ClientInterface interface {
 	// Corresponds with POST /v1/resolve (the `Resolve` operationId).
 	Resolve(ctx context.Context, body ResolveJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// Search Search by task, skill or name
+	// Search Search by task, skill, name, URL, domain or DID
 	//
-	// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
+	// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for, and pages end after 10,000 results.
 	//
 	// Corresponds with GET /v1/search (the `Search` operationId).
 	Search(ctx context.Context, params *SearchParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -746,6 +784,21 @@ func (c *Client) GetAgentSource(ctx context.Context, id AgentID, reqEditors ...R
 	return c.Client.Do(req)
 }
 
+// Complete Finish the last word of a query
+//
+// Corresponds with GET /v1/completions (the `Complete` operationId).
+func (c *Client) Complete(ctx context.Context, params *CompleteParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCompleteRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // LookUpIdentity Look up a URL, domain, DID or key
 //
 // Only what was proved counts. An entry that merely claims a DID, or names an endpoint on another site, is not found by it. A domain includes its subdomains.
@@ -789,6 +842,21 @@ func (c *Client) ImportFilesWithBody(ctx context.Context, params *ImportFilesPar
 // Corresponds with GET /v1/log (the `ListLogEntries` operationId).
 func (c *Client) ListLogEntries(ctx context.Context, params *ListLogEntriesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewListLogEntriesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetModel See how search by meaning is doing
+//
+// Corresponds with GET /v1/model (the `GetModel` operationId).
+func (c *Client) GetModel(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetModelRequest(c.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -856,9 +924,9 @@ func (c *Client) Resolve(ctx context.Context, body ResolveJSONRequestBody, reqEd
 	return c.Client.Do(req)
 }
 
-// Search Search by task, skill or name
+// Search Search by task, skill, name, URL, domain or DID
 //
-// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
+// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for, and pages end after 10,000 results.
 //
 // Corresponds with GET /v1/search (the `Search` operationId).
 func (c *Client) Search(ctx context.Context, params *SearchParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1535,6 +1603,68 @@ func NewGetAgentSourceRequest(server string, id AgentID) (*http.Request, error) 
 	return req, nil
 }
 
+// NewCompleteRequest constructs an http.Request for the Complete method
+func NewCompleteRequest(server string, params *CompleteParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/completions"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "q", params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Limit != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "limit", *params.Limit, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewLookUpIdentityRequest constructs an http.Request for the LookUpIdentity method
 func NewLookUpIdentityRequest(server string, params *LookUpIdentityParams) (*http.Request, error) {
 	var err error
@@ -1729,6 +1859,33 @@ func NewListLogEntriesRequest(server string, params *ListLogEntriesParams) (*htt
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
 		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetModelRequest constructs an http.Request for the GetModel method
+func NewGetModelRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/v1/model"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
 	}
 
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
@@ -1938,6 +2095,30 @@ func NewSearchRequest(server string, params *SearchParams) (*http.Request, error
 				}
 			}
 
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "mode", params.Mode, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "highlight", params.Highlight, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "explain", params.Explain, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
 		}
 
 		if encoded := queryValues.Encode(); encoded != "" {
@@ -2260,6 +2441,13 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /v1/agents/{id}/source (the `GetAgentSource` operationId).
 	GetAgentSourceWithResponse(ctx context.Context, id AgentID, reqEditors ...RequestEditorFn) (*GetAgentSourceResponse, error)
 
+	// CompleteWithResponse Finish the last word of a query
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/completions (the `Complete` operationId).
+	CompleteWithResponse(ctx context.Context, params *CompleteParams, reqEditors ...RequestEditorFn) (*CompleteResponse, error)
+
 	// LookUpIdentityWithResponse Look up a URL, domain, DID or key
 	//
 	// Only what was proved counts. An entry that merely claims a DID, or names an endpoint on another site, is not found by it. A domain includes its subdomains.
@@ -2286,6 +2474,13 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /v1/log (the `ListLogEntries` operationId).
 	ListLogEntriesWithResponse(ctx context.Context, params *ListLogEntriesParams, reqEditors ...RequestEditorFn) (*ListLogEntriesResponse, error)
+
+	// GetModelWithResponse See how search by meaning is doing
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /v1/model (the `GetModel` operationId).
+	GetModelWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetModelResponse, error)
 
 	// ReportWithBodyWithResponse Send a signed outcome report or retraction
 	//
@@ -2314,9 +2509,9 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with POST /v1/resolve (the `Resolve` operationId).
 	ResolveWithResponse(ctx context.Context, body ResolveJSONRequestBody, reqEditors ...RequestEditorFn) (*ResolveResponse, error)
 
-	// SearchWithResponse Search by task, skill or name
+	// SearchWithResponse Search by task, skill, name, URL, domain or DID
 	//
-	// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
+	// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for, and pages end after 10,000 results.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -2869,6 +3064,54 @@ func (r GetAgentSourceResponse) ContentType() string {
 	return ""
 }
 
+type CompleteResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Completions
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CompleteResponse) GetJSON200() *Completions {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r CompleteResponse) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CompleteResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CompleteResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CompleteResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CompleteResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type LookUpIdentityResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -3007,6 +3250,54 @@ func (r ListLogEntriesResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r ListLogEntriesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetModelResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ModelStatus
+	// ApplicationProblemJSONDefault the response for an HTTP default `application/problem+json` response
+	ApplicationProblemJSONDefault *Failure
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetModelResponse) GetJSON200() *ModelStatus {
+	return r.JSON200
+}
+
+// GetApplicationProblemJSONDefault returns the response for an HTTP default `application/problem+json` response
+func (r GetModelResponse) GetApplicationProblemJSONDefault() *Failure {
+	return r.ApplicationProblemJSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetModelResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetModelResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetModelResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetModelResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -3503,6 +3794,19 @@ func (c *ClientWithResponses) GetAgentSourceWithResponse(ctx context.Context, id
 	return ParseGetAgentSourceResponse(rsp)
 }
 
+// CompleteWithResponse Finish the last word of a query
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/completions (the `Complete` operationId).
+func (c *ClientWithResponses) CompleteWithResponse(ctx context.Context, params *CompleteParams, reqEditors ...RequestEditorFn) (*CompleteResponse, error) {
+	rsp, err := c.Complete(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCompleteResponse(rsp)
+}
+
 // LookUpIdentityWithResponse Look up a URL, domain, DID or key
 //
 // Only what was proved counts. An entry that merely claims a DID, or names an endpoint on another site, is not found by it. A domain includes its subdomains.
@@ -3546,6 +3850,19 @@ func (c *ClientWithResponses) ListLogEntriesWithResponse(ctx context.Context, pa
 		return nil, err
 	}
 	return ParseListLogEntriesResponse(rsp)
+}
+
+// GetModelWithResponse See how search by meaning is doing
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /v1/model (the `GetModel` operationId).
+func (c *ClientWithResponses) GetModelWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetModelResponse, error) {
+	rsp, err := c.GetModel(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetModelResponse(rsp)
 }
 
 // ReportWithBodyWithResponse Send a signed outcome report or retraction
@@ -3593,9 +3910,9 @@ func (c *ClientWithResponses) ResolveWithResponse(ctx context.Context, body Reso
 	return ParseResolveResponse(rsp)
 }
 
-// SearchWithResponse Search by task, skill or name
+// SearchWithResponse Search by task, skill, name, URL, domain or DID
 //
-// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for.
+// Results come best first, by relevance with reputation blended in. `total` may stop counting at 1,000 unless facets are asked for, and pages end after 10,000 results.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -4021,6 +4338,39 @@ func ParseGetAgentSourceResponse(rsp *http.Response) (*GetAgentSourceResponse, e
 	return response, nil
 }
 
+// ParseCompleteResponse parses an HTTP response from a CompleteWithResponse call
+func ParseCompleteResponse(rsp *http.Response) (*CompleteResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CompleteResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Completions
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseLookUpIdentityResponse parses an HTTP response from a LookUpIdentityWithResponse call
 func ParseLookUpIdentityResponse(rsp *http.Response) (*LookUpIdentityResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -4109,6 +4459,39 @@ func ParseListLogEntriesResponse(rsp *http.Response) (*ListLogEntriesResponse, e
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest LogPage
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Failure
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.ApplicationProblemJSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetModelResponse parses an HTTP response from a GetModelWithResponse call
+func ParseGetModelResponse(rsp *http.Response) (*GetModelResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetModelResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ModelStatus
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}
