@@ -4,12 +4,16 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"math/rand/v2"
 	"os"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/vouchdex/vouchdex/catalog"
 )
 
 // A corpus makes agents and queries from real texts. No query is the text of an agent.
@@ -17,6 +21,8 @@ type corpus struct {
 	texts []string
 	// sentences have 12 to 25 words, and keywords two or three.
 	sentences, keywords []string
+	// checksum tells one file of texts from another.
+	checksum uint32
 }
 
 const (
@@ -41,7 +47,7 @@ func readCorpus(path string) (*corpus, error) {
 	random := rand.New(rand.NewPCG(1, 2))
 	random.Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
 
-	c := new(corpus)
+	c := &corpus{checksum: crc32.ChecksumIEEE(data)}
 	for i, text := range texts {
 		switch words := strings.Fields(text); {
 		case i%heldOutEvery != 0:
@@ -50,10 +56,12 @@ func readCorpus(path string) (*corpus, error) {
 			c.sentences = append(c.sentences, text)
 		case len(words) >= 4:
 			start := random.IntN(len(words) - 2)
-			c.keywords = append(c.keywords, strings.Join(words[start:start+2+random.IntN(2)], " "))
+			if query := strings.Join(words[start:start+2+random.IntN(2)], " "); !seen[query] {
+				c.keywords, seen[query] = append(c.keywords, query), true
+			}
 		}
 	}
-	if len(c.sentences) == 0 || len(c.keywords) == 0 {
+	if len(c.sentences) < 2 || len(c.keywords) < 2 {
 		return nil, errors.New("the file has too few texts to hold out any queries")
 	}
 	return c, nil
@@ -111,16 +119,31 @@ func opening(text string) string {
 	return strings.Join(words[:min(len(words), 3)], " ")
 }
 
-// writeLines writes count items as JSON Lines.
-func writeLines[T any](path string, count int, item func(n int) T) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
+// id is what an import calls the agent.
+func (a agent) id() catalog.ID { return catalog.ImportID(catalog.A2A, a.URL, "", a.Name) }
+
+// combinedText is the one field that the other engines search.
+func combinedText(name, description string, skills []skill) string {
+	parts := []string{name, description}
+	for _, s := range skills {
+		parts = append(parts, s.Name, s.Description)
 	}
-	buffered := bufio.NewWriter(file)
+	return strings.Join(parts, " ")
+}
+
+// encodeLines writes count items as JSON Lines.
+func encodeLines[T any](w io.Writer, count int, item func(n int) T) error {
+	buffered := bufio.NewWriter(w)
 	encoder := jsontext.NewEncoder(buffered)
-	for n := 0; n < count && err == nil; n++ {
-		err = json.MarshalEncode(encoder, item(n))
+	for n := range count {
+		if err := json.MarshalEncode(encoder, item(n)); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, buffered.Flush(), file.Close())
+	return buffered.Flush()
+}
+
+// halves splits queries into those to warm up with and those to measure.
+func halves(queries []string) (warmUp, measured []string) {
+	return queries[:len(queries)/2], queries[len(queries)/2:]
 }

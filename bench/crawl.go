@@ -105,7 +105,7 @@ func (b *crawlBenchmark) crawl(ctx context.Context, program, dir, name, suffix s
 	crowded.mu.Lock()
 	defer crowded.mu.Unlock()
 	fmt.Printf("%-14s %4.0f hosts a second, %.1f ms of the registry's CPU each, at most %d MB; the crowded host got %.1f requests a second, %d at once\n",
-		name, float64(b.Hosts)/elapsed.Seconds(), server.cpuTime().Seconds()*1000/float64(b.Hosts), server.megabytes("VmHWM"),
+		name, float64(b.Hosts)/elapsed.Seconds(), cpuTime(server.Process.Pid).Seconds()*1000/float64(b.Hosts), server.megabytes("VmHWM"),
 		float64(crowded.requests)/elapsed.Seconds(), crowded.mostAtOnce)
 	return nil
 }

@@ -84,6 +84,8 @@ func (t *tunnel) Read(p []byte) (int, error) {
 
 // settingsFlags writes a settings file, and returns the flags that name it.
 func settingsFlags(dir, settings string) ([]string, error) {
-	path := filepath.Join(dir, "registry.yaml")
+	path := settingsFile(dir)
 	return []string{"--config", path}, os.WriteFile(path, []byte(settings), 0o600)
 }
+
+func settingsFile(dir string) string { return filepath.Join(dir, "registry.yaml") }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -23,23 +24,16 @@ type load struct {
 	clients  int
 	// once ends the load when each request has been sent.
 	once bool
-}
-
-// A measurement is how a server bore a load.
-type measurement struct {
-	perSecond float64
-	p50, p99  time.Duration
-}
-
-func (m measurement) String() string {
-	return fmt.Sprintf("%7.0f a second   p50 %6.2f ms   p99 %6.2f ms", m.perSecond, m.p50.Seconds()*1000, m.p99.Seconds()*1000)
+	// sent is where the next run takes up the requests.
+	sent int
 }
 
 // run keeps the load up for a time. Any answer but a success is an error.
-func (l load) run(ctx context.Context, duration time.Duration) (measurement, error) {
+func (l *load) run(ctx context.Context, duration time.Duration) (measurement, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	latencies := make([][]time.Duration, l.clients)
 	var next atomic.Int64
+	next.Store(int64(l.sent))
 	began := time.Now()
 	for c := range l.clients {
 		group.Go(func() error {
@@ -54,7 +48,7 @@ func (l load) run(ctx context.Context, duration time.Duration) (measurement, err
 				if l.once && n >= len(l.requests) {
 					break
 				}
-				if err := exchange(ctx, connection, answers, l.requests[n%len(l.requests)]); err != nil {
+				if err := exchange(ctx, connection, answers, l.requests[n%len(l.requests)], io.Discard); err != nil {
 					return err
 				}
 				latencies[c] = append(latencies[c], time.Since(sent))
@@ -65,12 +59,23 @@ func (l load) run(ctx context.Context, duration time.Duration) (measurement, err
 	if err := group.Wait(); err != nil {
 		return measurement{}, err
 	}
-	elapsed, all := time.Since(began), slices.Concat(latencies...)
-	slices.Sort(all)
-	return measurement{perSecond: float64(len(all)) / elapsed.Seconds(), p50: all[len(all)/2], p99: all[len(all)*99/100]}, nil
+	l.sent = int(next.Load())
+	return measurement{elapsed: time.Since(began), latencies: slices.Concat(latencies...)}, nil
 }
 
-func exchange(ctx context.Context, connection net.Conn, answers *bufio.Reader, request []byte) error {
+// answer sends one of the requests, and returns the body of its answer.
+func (l *load) answer(ctx context.Context, n int) ([]byte, error) {
+	connection, err := net.Dial("tcp", l.address)
+	if err != nil {
+		return nil, err
+	}
+	defer connection.Close()
+	var body bytes.Buffer
+	err = exchange(ctx, connection, bufio.NewReader(connection), l.requests[n], &body)
+	return body.Bytes(), err
+}
+
+func exchange(ctx context.Context, connection net.Conn, answers *bufio.Reader, request []byte, body io.Writer) error {
 	if _, err := connection.Write(request); err != nil {
 		return err
 	}
@@ -80,10 +85,10 @@ func exchange(ctx context.Context, connection net.Conn, answers *bufio.Reader, r
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
-		body, _ := io.ReadAll(response.Body)
-		return fmt.Errorf("%s to %.200q: %.500s", response.Status, request, body)
+		problem, _ := io.ReadAll(response.Body)
+		return fmt.Errorf("%s to %.200q: %.500s", response.Status, request, problem)
 	}
-	if _, err := io.Copy(io.Discard, response.Body); err != nil {
+	if _, err := io.Copy(body, response.Body); err != nil {
 		return err
 	}
 	return ctx.Err()

@@ -12,11 +12,12 @@ import (
 )
 
 type benchmarks struct {
-	Speed     speedBenchmark     `cmd:"" help:"Import agents into a registry and search them, over HTTP."`
+	Speed     speedBenchmark     `cmd:"" help:"Search a registry and OpenSearch, over HTTP."`
+	Library   libraryBenchmark   `cmd:"" help:"Search the index package, Lucene and Tantivy, each in process."`
 	Crawl     crawlBenchmark     `cmd:"" help:"Crawl many slow hosts on loopback."`
 	Reports   reportsBenchmark   `cmd:"" help:"Send signed outcome reports."`
 	Probes    probesBenchmark    `cmd:"" help:"Search while every agent is being probed."`
-	Relevance relevanceBenchmark `cmd:"" help:"Score searches and resolve on labelled sets."`
+	Relevance relevanceBenchmark `cmd:"" help:"Score searches and resolve on labelled sets, beside Bleve and OpenSearch."`
 	Simulate  simulateBenchmark  `cmd:"" help:"Attack the reputation score in a seeded world."`
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path/filepath"
 	"sync/atomic"
 	"time"
@@ -64,7 +65,10 @@ func (b *probesBenchmark) search(ctx context.Context, program, dir, settings str
 	}
 	defer server.stop()
 	const warmUp = 10 * time.Second // in which the round is planned, and its first burst passes
-	load := searches(server, 4, texts.sentences, "")
+	load := load{address: server.address, clients: 4}
+	for _, sentence := range texts.sentences {
+		load.requests = append(load.requests, searchRequest(url.Values{"q": {sentence}}))
+	}
 	if _, err := load.run(ctx, warmUp); err != nil {
 		return err
 	}
@@ -76,15 +80,11 @@ func (b *probesBenchmark) search(ctx context.Context, program, dir, settings str
 
 // fill imports agents into the data folder under dir, and stops.
 func fill(ctx context.Context, program, dir string, count int, card func(n int) agent) error {
-	cards := filepath.Join(dir, "cards.jsonl")
-	if err := writeLines(cards, count, card); err != nil {
-		return err
-	}
 	server, err := startRegistry(ctx, program, filepath.Join(dir, "data"), "--offline")
 	if err != nil {
 		return err
 	}
 	defer server.stop()
-	_, err = server.importFile(ctx, cards)
+	_, err = importCards(ctx, server, count, card)
 	return err
 }

@@ -55,9 +55,21 @@ func (p *process) stop() {
 	}
 }
 
-// cpuTime returns the processor time that the process has used, or 0 on a system other than Linux.
-func (p *process) cpuTime() time.Duration {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.Process.Pid))
+// settle waits until a process is all but idle, so that its merging or compiling
+// does not run into another engine's turn.
+func settle(ctx context.Context, pid int) {
+	const glance, idle, patience = 200 * time.Millisecond, 20 * time.Millisecond, time.Minute
+	for began := time.Now(); time.Since(began) < patience && ctx.Err() == nil; {
+		before := cpuTime(pid)
+		if time.Sleep(glance); cpuTime(pid)-before <= idle {
+			return
+		}
+	}
+}
+
+// cpuTime returns the processor time that a process has used, or 0 on a system other than Linux.
+func cpuTime(pid int) time.Duration {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	var ticks int
 	if fields := strings.Fields(string(stat)); len(fields) > 14 {
 		user, _ := strconv.Atoi(fields[13])

@@ -22,16 +22,13 @@ type registry struct {
 
 // withProgram compiles the registry, and calls fn with it and a temporary folder.
 func withProgram(ctx context.Context, fn func(program, dir string) error) error {
-	dir, err := os.MkdirTemp("", "vouchdex-bench-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	program := filepath.Join(dir, "registry")
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/vouchdex/vouchdex/cmd/registry").CombinedOutput(); err != nil {
-		return fmt.Errorf("building the registry: %w\n%s", err, output)
-	}
-	return fn(program, dir)
+	return withFolder(func(dir string) error {
+		program := filepath.Join(dir, "registry")
+		if output, err := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/vouchdex/vouchdex/cmd/registry").CombinedOutput(); err != nil {
+			return fmt.Errorf("building the registry: %w\n%s", err, output)
+		}
+		return fn(program, dir)
+	})
 }
 
 // startRegistry serves a public catalog. flags must keep it off the internet.
@@ -50,9 +47,13 @@ func startRegistry(ctx context.Context, program, data string, flags ...string) (
 	return r, err
 }
 
-// importFile returns once the file's agents are searchable.
-func (r *registry) importFile(ctx context.Context, path string) (*catalog.ImportReport, error) {
-	file := client.File{Name: path, Open: func() (io.ReadCloser, error) { return os.Open(path) }}
+// importCards returns once the cards' agents are searchable.
+func importCards[T any](ctx context.Context, r *registry, count int, card func(n int) T) (*catalog.ImportReport, error) {
+	file := client.File{Name: "cards.jsonl", Open: func() (io.ReadCloser, error) {
+		content, w := io.Pipe()
+		go func() { w.CloseWithError(encodeLines(w, count, card)) }()
+		return content, nil
+	}}
 	report, err := r.Import(ctx, client.Import{Files: []client.File{file}})
 	if err == nil && report.Refused > 0 {
 		err = fmt.Errorf("%d agents were refused: %v", report.Refused, report.Findings[0])

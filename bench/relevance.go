@@ -3,60 +3,77 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/vouchdex/vouchdex/catalog"
 	"github.com/vouchdex/vouchdex/client"
 )
 
 type relevanceBenchmark struct {
-	Sets []string `arg:"" type:"existingdir" help:"Folders that each hold a corpus.jsonl of agents and a queries.jsonl of tasks with their right answers."`
-}
-
-type labelledAgent struct {
-	ID          string  `json:"id"`
-	Name        string  `json:"name"`
-	Description string  `json:"description"`
-	Skills      []skill `json:"skills"`
-}
-
-type labelledQuery struct {
-	Text     string   `json:"text"`
-	Relevant []string `json:"relevant"`
+	Sets       []string     `arg:"" type:"existingdir" help:"Folders that each hold a corpus.jsonl of agents and a queries.jsonl of tasks with their right answers."`
+	OpenSearch installation `name:"opensearch" type:"path" env:"VOUCHDEX_OPENSEARCH" placeholder:"DIR" help:"Where conda-forge's opensearch is installed. Without it OpenSearch is left out."`
 }
 
 func (b *relevanceBenchmark) Run(ctx context.Context) error {
 	return withProgram(ctx, func(program, dir string) error {
-		fmt.Printf("%-20s %8s %8s %8s %12s %12s\n", "set", "nDCG@10", "Recall@5", "MRR@10", "resolved", "no match")
-		for i, set := range b.Sets {
-			server, err := startRegistry(ctx, program, filepath.Join(dir, fmt.Sprint(i)), "--offline")
+		peers := []peer{{"Bleve", scoreBleve}}
+		if b.OpenSearch != "" {
+			node, err := b.OpenSearch.start(ctx, filepath.Join(dir, "opensearch"))
 			if err != nil {
 				return err
 			}
-			err = scoreSet(ctx, server, set, filepath.Join(dir, "cards.jsonl"))
-			if server.stop(); err != nil {
-				return fmt.Errorf("%s: %w", set, err)
+			defer node.stop()
+			peers = append(peers, peer{openSearchName, node.score})
+		}
+		const measures = " nDCG@10 Recall@5   MRR@10"
+		fmt.Printf("%-31s | %-26s | %-26s | %-17s | %s\n", "", "held out", "all", "held out", "all")
+		fmt.Printf("%-20s %-10s | %s | %[3]s | %[4]s | %[4]s\n", "set", "engine", measures, "resolved no match")
+		for _, path := range b.Sets {
+			if err := b.compare(ctx, program, dir, path, peers); err != nil {
+				return fmt.Errorf("%s: %w", path, err)
 			}
 		}
 		return nil
 	})
 }
 
-func readLines[T any](path string) ([]T, error) {
-	data, err := os.ReadFile(path)
-	var items []T
-	for line := range strings.Lines(string(data)) {
-		if items = append(items, *new(T)); err == nil {
-			err = json.Unmarshal([]byte(line), &items[len(items)-1])
-		}
+func (b *relevanceBenchmark) compare(ctx context.Context, program, scratch, path string, peers []peer) error {
+	set, err := readSet(path)
+	if err != nil {
+		return err
 	}
-	return items, err
+	dir, err := os.MkdirTemp(scratch, "set")
+	if err != nil {
+		return err
+	}
+	server, err := b.serve(ctx, program, filepath.Join(dir, "data"), set)
+	if err != nil {
+		return err
+	}
+	defer server.stop()
+	heldOut, all, err := set.score(server.ranker(ctx))
+	if err != nil {
+		return err
+	}
+	heldOutFit, allFit, err := scoreResolve(ctx, server, set)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("%-20s %-10s | %v | %v | %v | %v\n", set.name, ourName, heldOut, all, heldOutFit, allFit)
+	for _, p := range peers {
+		if heldOut, all, err = p.score(ctx, dir, set); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
+		fmt.Printf("%-20s %-10s | %v | %v |\n", set.name, p.name, heldOut, all)
+	}
+	return nil
+}
+
+func (q quality) String() string {
+	return fmt.Sprintf("%8.3f %8.3f %8.3f", q.ndcg, q.recall, q.reciprocalRank)
 }
 
 // An agent's label travels as its tenant, which is shown but not searched.
@@ -73,88 +90,75 @@ type cardInterface struct {
 	Tenant  string `json:"tenant"`
 }
 
-func scoreSet(ctx context.Context, server *registry, set, cards string) error {
-	agents, err := readLines[labelledAgent](filepath.Join(set, "corpus.jsonl"))
-	if err != nil {
-		return err
-	}
-	queries, err := readLines[labelledQuery](filepath.Join(set, "queries.jsonl"))
-	if err != nil {
-		return err
-	}
-	err = writeLines(cards, len(agents), func(n int) labelledCard {
-		a := agents[n]
-		return labelledCard{a.Name, a.Description, []cardInterface{{"https://agents.example", "JSONRPC", a.ID}}, a.Skills}
-	})
-	if err == nil {
-		_, err = server.importFile(ctx, cards)
-	}
-	if err != nil {
-		return err
-	}
+const labelledURL = "https://agents.example"
 
-	var sum quality
-	for _, query := range queries {
-		page, err := server.Search(ctx, client.Search{Text: query.Text})
+// serve returns a registry that is ready to rank a set's agents.
+func (b *relevanceBenchmark) serve(ctx context.Context, program, data string, set *labelledSet) (*registry, error) {
+	server, err := startRegistry(ctx, program, data, "--offline")
+	if err != nil {
+		return nil, err
+	}
+	_, err = importCards(ctx, server, len(set.agents), func(n int) labelledCard {
+		a := set.agents[n]
+		return labelledCard{a.Name, a.Description, []cardInterface{{labelledURL, "JSONRPC", a.ID}}, a.Skills}
+	})
+	if err != nil {
+		server.stop()
+		return nil, err
+	}
+	return server, nil
+}
+
+func (r *registry) ranker(ctx context.Context) ranker {
+	return func(text string) (ranking []string, err error) {
+		page, err := r.Search(ctx, client.Search{Text: text})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		var ranking []string
 		for _, result := range page.Results {
 			ranking = append(ranking, result.Endpoints[0].Tenant)
 		}
-		sum.add(ranking, query.Relevant)
+		return ranking, nil
 	}
-	resolved, refused, err := scoreResolve(ctx, server, agents, queries)
-	n := float64(len(queries))
-	fmt.Printf("%-20s %8.3f %8.3f %8.3f %12.2f %12.2f\n", filepath.Base(set), sum.ndcg/n, sum.recall/n, sum.reciprocalRank/n, resolved, refused)
-	return err
 }
 
-// quality sums the measures of rankings.
-type quality struct{ ndcg, recall, reciprocalRank float64 }
+// A fit counts resolve's verdicts, by the number of matches that it should give.
+type fit struct{ asked, right [2]float64 }
 
-func (q *quality) add(ranking, relevant []string) {
-	var gain, ideal, first float64
-	for rank := range 10 {
-		discount := 1 / math.Log2(float64(rank+2))
-		if rank < len(relevant) {
-			ideal += discount
-		}
-		if rank < len(ranking) && slices.Contains(relevant, ranking[rank]) {
-			if gain, first = gain+discount, max(first, 1/float64(rank+1)); rank < 5 {
-				q.recall += 1 / float64(len(relevant))
-			}
-		}
+func (f *fit) add(wanted, given int) {
+	if f.asked[wanted]++; given == wanted {
+		f.right[wanted]++
 	}
-	q.ndcg, q.reciprocalRank = q.ndcg+gain/ideal, q.reciprocalRank+first
 }
 
-// scoreResolve removes every other agent. It returns the share of tasks that get
-// a match among those that still have an answer, and the share that get none
-// among those that do not.
-func scoreResolve(ctx context.Context, server *registry, agents []labelledAgent, queries []labelledQuery) (resolved, refused float64, err error) {
+// String gives the share of tasks that get a match among those that have an
+// answer, and the share that get none among those that do not.
+func (f fit) String() string {
+	return fmt.Sprintf("%8.2f %8.2f", f.right[1]/f.asked[1], f.right[0]/f.asked[0])
+}
+
+// scoreResolve removes every other agent, so that some tasks have no answer.
+func scoreResolve(ctx context.Context, server *registry, set *labelledSet) (heldOut, all fit, err error) {
 	kept := map[string]bool{}
-	for n, a := range agents {
+	for n, a := range set.agents {
 		if kept[a.ID] = n%2 == 0; !kept[a.ID] {
-			if err := server.Remove(ctx, catalog.ImportID(catalog.A2A, "https://agents.example", a.ID, strings.TrimSpace(a.Name)), nil); err != nil {
-				return 0, 0, err
+			if err := server.Remove(ctx, catalog.ImportID(catalog.A2A, labelledURL, a.ID, strings.TrimSpace(a.Name)), nil); err != nil {
+				return heldOut, all, err
 			}
 		}
 	}
-	var asked, right [2]float64
-	for _, query := range queries {
+	for _, query := range set.queries {
 		resolution, err := server.Resolve(ctx, catalog.Task{Text: query.Text, Limit: 1})
 		if err != nil {
-			return 0, 0, err
+			return heldOut, all, err
 		}
-		answerable := 0
+		wanted := 0
 		if slices.ContainsFunc(query.Relevant, func(id string) bool { return kept[id] }) {
-			answerable = 1
+			wanted = 1
 		}
-		if asked[answerable]++; len(resolution.Matches) == answerable {
-			right[answerable]++
+		if all.add(wanted, len(resolution.Matches)); query.heldOut() {
+			heldOut.add(wanted, len(resolution.Matches))
 		}
 	}
-	return right[1] / asked[1], right[0] / asked[0], nil
+	return heldOut, all, nil
 }

@@ -44,10 +44,18 @@ func (b *reportsBenchmark) Run(ctx context.Context) error {
 	})
 }
 
-// sign returns requests that each carry a new report. They come from the admin,
-// since one address would otherwise be rate-limited.
-func (b *reportsBenchmark) sign(server *registry, texts *corpus, agents int) (requests [][]byte, err error) {
-	issuers := make([]*verify.Issuer, reporters)
+// sign returns requests that each carry a new report.
+func (b *reportsBenchmark) sign(server *registry, texts *corpus, agents int) ([][]byte, error) {
+	issuers, err := newIssuers(reporters)
+	requests := make([][]byte, b.Reports)
+	for n := 0; n < b.Reports && err == nil; n++ {
+		requests[n], err = reportRequest(server, issuers[n%reporters], texts.agent(n*7919%agents), n, catalog.OutcomeSuccess)
+	}
+	return requests, err
+}
+
+func newIssuers(count int) ([]*verify.Issuer, error) {
+	issuers := make([]*verify.Issuer, count)
 	for i := range issuers {
 		key, err := verify.GenerateKey("EdDSA")
 		if err == nil {
@@ -57,17 +65,15 @@ func (b *reportsBenchmark) sign(server *registry, texts *corpus, agents int) (re
 			return nil, err
 		}
 	}
-	for n := range b.Reports {
-		card := texts.agent(n * 7919 % agents)
-		compact, err := issuers[n%reporters].SignReport(&catalog.Report{
-			Claims: catalog.Claims{Audience: "http://" + server.address},
-			Agent:  catalog.ImportID(catalog.A2A, card.URL, "", card.Name), Outcome: catalog.OutcomeSuccess, Task: catalog.TaskDigest(fmt.Sprint(n), ""),
-		}, time.Now())
-		if err != nil {
-			return nil, err
-		}
-		requests = append(requests, fmt.Appendf(nil, "POST /v1/reports HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\n"+
-			"Content-Type: application/jose\r\nContent-Length: %d\r\n\r\n%s", adminToken, len(compact), compact))
-	}
-	return requests, nil
+	return issuers, nil
+}
+
+// reportRequest comes from the admin, since one address would otherwise be rate-limited.
+func reportRequest(server *registry, issuer *verify.Issuer, subject agent, task int, outcome catalog.Outcome) ([]byte, error) {
+	compact, err := issuer.SignReport(&catalog.Report{
+		Claims: catalog.Claims{Audience: "http://" + server.address},
+		Agent:  subject.id(), Outcome: outcome, Task: catalog.TaskDigest(fmt.Sprint(task), ""),
+	}, time.Now())
+	return fmt.Appendf(nil, "POST /v1/reports HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer %s\r\n"+
+		"Content-Type: application/jose\r\nContent-Length: %d\r\n\r\n%s", adminToken, len(compact), compact), err
 }
