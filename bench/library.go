@@ -12,7 +12,7 @@ type libraryBenchmark struct {
 	workload
 	OpenSearch installation  `name:"opensearch" type:"path" env:"VOUCHDEX_OPENSEARCH" placeholder:"DIR" help:"Where conda-forge's opensearch is installed, for its Java and Lucene. Without it Lucene is left out."`
 	Python     string        `env:"VOUCHDEX_TANTIVY_PYTHON" placeholder:"PROGRAM" help:"A Python that has the tantivy package. Without it Tantivy is left out."`
-	WarmUp     time.Duration `default:"20s" help:"How long each library warms up."`
+	WarmUp     time.Duration `default:"30s" help:"How long each library warms up."`
 }
 
 // A library is a loaded index that one thread searches, for the ten best.

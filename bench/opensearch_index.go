@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
 )
 
 // indexDefinition is the fastest form that still ranks by BM25: one shard, one
@@ -31,10 +33,17 @@ type document struct {
 // createIndex loads documents, and merges them into one segment.
 func (o *openSearch) createIndex(ctx context.Context, index string, count int, item func(n int) document) error {
 	const batch = 5000 // about 2 MB
-	err := o.call(ctx, "PUT /"+index, indexDefinition, nil)
-	for first := 0; first < count && err == nil; first += batch {
-		err = o.put(ctx, index, min(batch, count-first), func(n int) document { return item(first + n) })
+	if err := o.call(ctx, "PUT /"+index, indexDefinition, nil); err != nil {
+		return err
 	}
+	batches, loading := errgroup.WithContext(ctx)
+	batches.SetLimit(runtime.NumCPU()) // a shard gives each request one thread
+	for first := 0; first < count; first += batch {
+		batches.Go(func() error {
+			return o.put(loading, index, min(batch, count-first), func(n int) document { return item(first + n) })
+		})
+	}
+	err := batches.Wait()
 	for _, step := range []string{"_refresh", "_forcemerge?max_num_segments=1", "_refresh", "_flush"} {
 		if err == nil {
 			err = o.call(ctx, "POST /"+index+"/"+step, "", nil)

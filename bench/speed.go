@@ -16,7 +16,7 @@ type speedBenchmark struct {
 	WarmUp     time.Duration `default:"3m" help:"How long OpenSearch warms up. The registry gets at most 15s."`
 	Clients    int           `default:"4" help:"How many connections search at once."`
 	Writes     int           `default:"200" help:"How many agents change each second, in the class of writes."`
-	Rated      int           `default:"50000" help:"How many agents get outcome reports, when the registry is loaded."`
+	Rated      int           `default:"30000" help:"How many agents get outcome reports, when the registry is loaded."`
 	Reimport   bool          `help:"When the registry is loaded, time the same import again."`
 }
 

@@ -102,5 +102,6 @@ func openSearchRequest(c class, text string) []byte {
 		index = clonedIndex
 	}
 	body := searchBody(query, more)
-	return fmt.Appendf(nil, "POST /%s/_search HTTP/1.1\r\nHost: bench\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", index, len(body), body)
+	return fmt.Appendf(nil, "POST /%s/_search?filter_path=hits.hits.fields,aggregations HTTP/1.1\r\nHost: bench\r\n"+
+		"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", index, len(body), body)
 }

@@ -38,6 +38,7 @@ def parse(text):
 
 
 def timed(searcher, query):
+    # The bindings always collect through a MultiCollector, which scores every match.
     began = perf_counter_ns()
     result = searcher.search(query, TOP, False)
     return perf_counter_ns() - began, len(result.hits)
@@ -46,7 +47,7 @@ def timed(searcher, query):
 def search(index):
     searcher = index.searcher()
     overhead = median(timed(searcher, Query.empty_query())[0] for _ in range(1000)) / 1000
-    note = f"{version('tantivy')}, analysis left out; a call from Python that matches nothing takes {overhead:.1f} us"
+    note = f"{version('tantivy')}, analysis left out, no skipping of blocks; a call from Python that matches nothing takes {overhead:.1f} us"
     print(searcher.num_docs, searcher.num_segments, note, flush=True)
 
     for line in sys.stdin:
