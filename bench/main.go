@@ -14,6 +14,7 @@ import (
 type benchmarks struct {
 	Speed     speedBenchmark     `cmd:"" help:"Search a registry and OpenSearch, over HTTP."`
 	Library   libraryBenchmark   `cmd:"" help:"Search the index package, Lucene and Tantivy, each in process."`
+	Meaning   meaningBenchmark   `cmd:"" help:"Search a registry that has a model, over HTTP."`
 	Crawl     crawlBenchmark     `cmd:"" help:"Crawl many slow hosts on loopback."`
 	Reports   reportsBenchmark   `cmd:"" help:"Send signed outcome reports."`
 	Probes    probesBenchmark    `cmd:"" help:"Search while every agent is being probed."`

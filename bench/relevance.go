@@ -15,6 +15,7 @@ import (
 type relevanceBenchmark struct {
 	Sets       []string     `arg:"" type:"existingdir" help:"Folders that each hold a corpus.jsonl of agents and a queries.jsonl of tasks with their right answers."`
 	OpenSearch installation `name:"opensearch" type:"path" env:"VOUCHDEX_OPENSEARCH" placeholder:"DIR" help:"Where conda-forge's opensearch is installed. Without it OpenSearch is left out."`
+	Model      string       `placeholder:"MODEL|FOLDER" help:"What to give \"registry model pull\". Without it search goes by keywords alone."`
 }
 
 func (b *relevanceBenchmark) Run(ctx context.Context) error {
@@ -94,6 +95,9 @@ const labelledURL = "https://agents.example"
 
 // serve returns a registry that is ready to rank a set's agents.
 func (b *relevanceBenchmark) serve(ctx context.Context, program, data string, set *labelledSet) (*registry, error) {
+	if err := pullModel(ctx, program, data, b.Model); err != nil {
+		return nil, err
+	}
 	server, err := startRegistry(ctx, program, data, "--offline")
 	if err != nil {
 		return nil, err
@@ -102,6 +106,9 @@ func (b *relevanceBenchmark) serve(ctx context.Context, program, data string, se
 		a := set.agents[n]
 		return labelledCard{a.Name, a.Description, []cardInterface{{labelledURL, "JSONRPC", a.ID}}, a.Skills}
 	})
+	if err == nil && b.Model != "" {
+		err = server.awaitVectors(ctx)
+	}
 	if err != nil {
 		server.stop()
 		return nil, err

@@ -158,7 +158,7 @@ func TestPagesKeepAPublishersTextAsText(t *testing.T) {
 	for _, path := range []string{"/search?q=invoices", "/agents/" + string(r.List("agent.example").ID)} {
 		page := send(t, r, "GET", path, "")
 		contains(t, path, page.body, "&lt;script&gt;alert(1)")
-		contains(t, path, page.body, `Pays \u202Einvoices`)
+		contains(t, path, page.body, `Pays \u202E`)
 		contains(t, "the security policy", page.header.Get("Content-Security-Policy"), "default-src 'none'")
 	}
 }

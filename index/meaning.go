@@ -19,10 +19,10 @@ type Meaning struct {
 // for a shortlist: the best units by their words, and the nearest by their signs.
 const (
 	// meaningWeight is about that of three telling words.
-	meaningWeight = 13
+	meaningWeight = 15
 	// faintest is the closeness, from unrelated at 0 to identical at 1, at
 	// which an impact begins.
-	faintest = 0.08
+	faintest = 0.05
 
 	shortlistByWords = 200
 	shortlistBySigns = 400
