@@ -59,7 +59,7 @@ paths:
       tags: [Agents]
       summary: Finish the last word of a query
       parameters:
-        - {name: q, in: query, description: What has been typed so far. Its last word needs two letters., schema: {type: string}}
+        - {name: q, in: query, description: What has been typed so far. Its last word needs three letters., schema: {type: string}}
         - $ref: "#/components/parameters/Limit"
       responses:
         "200":

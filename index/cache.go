@@ -33,7 +33,7 @@ const maxHolderCounts = 64
 
 func (p *cachedPostings) bytes() uint32 {
 	const overhead = 400
-	return uint32(overhead + 4*(cap(p.list)+cap(p.details)+cap(p.spread)) + 8*cap(p.directory))
+	return uint32(overhead + 4*(cap(p.list)+cap(p.details)+cap(p.spread)) + 8*(cap(p.directory)+cap(p.levels)))
 }
 
 // The cache may hold this many bytes for each unit, which is enough for the
@@ -96,6 +96,7 @@ func (v *view) refresh(p *cachedPostings, term string) error {
 	}
 	p.sortFrom(known) // a merge joins segments in any order
 	p.extendDirectory(known, len(v.units))
+	p.extendLevels(known, len(v.units))
 	p.end, p.generation, p.holders = slot(len(v.units)), v.generation, p.holders[:0]
 	if p.bytes() != before {
 		v.postings.terms.Set(term, p) // weighs it again

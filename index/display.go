@@ -102,7 +102,7 @@ func (v *view) routes(s slot, selected *selection) ([]catalog.Route, error) {
 // hit reads a unit's summary and the skills with the given passage numbers.
 func (v *view) hit(s slot, skills []int) (Hit, error) {
 	u := &v.units[s]
-	hit := Hit{ID: u.id(), Reputation: &v.standings.of(u.id()).Reputation, Skills: make([]jsontext.Value, len(skills))}
+	hit := Hit{ID: u.id(), Reputation: &u.standing.Reputation, Skills: make([]jsontext.Value, len(skills))}
 	err := u.segment.readStored(u.number, displayField, func(display []byte) error {
 		number := 0
 		for line := range bytes.SplitSeq(display, []byte("\n")) {

@@ -11,7 +11,6 @@ const (
 
 	// These are lengths in bytes. A short word is one slip away from too many others.
 	shortestGuessed    = 4
-	shortestUnfinished = 3
 	shortestCorrection = 5
 	// A slip in the first letter is rare, and looked for only in a long word.
 	shortestWithWrongStart = 7
@@ -25,7 +24,7 @@ func (v *view) guess(word string, endsQuery bool, visible *selection) ([]string,
 	switch voc := &v.vocabulary; {
 	case len(word) >= shortestGuessed:
 		kinds = append(kinds, voc.oneSlipFrom, voc.startingWith, voc.shorterForms)
-	case len(word) >= shortestUnfinished && endsQuery:
+	case endsQuery:
 		kinds = append(kinds, voc.startingWith)
 	}
 	for _, candidates := range kinds {
@@ -44,38 +43,40 @@ func (voc *vocabulary) oneSlipFrom(word string) []string {
 		return nil
 	}
 	var words []string
-	variant := make([]byte, 0, maxWord+1)
-	try := func(head, middle, tail string) {
-		variant = append(append(append(variant[:0], head...), middle...), tail...)
-		if len(variant) >= shortestCorrection && voc.atMost[string(variant)] > 0 {
+	try := func(variant []byte) {
+		if len(variant) >= shortestCorrection && voc.has(variant) {
 			words = append(words, string(variant))
 		}
 	}
+	tryEachLetter := func(variant []byte, at int) {
+		for i := range len(letters) {
+			variant[at] = letters[i]
+			try(variant)
+		}
+	}
+	room := make([]byte, 0, maxWord+1)
 	for at := range len(word) + 1 {
-		head, tail := word[:at], word[at:]
+		head, tail := append(room, word[:at]...), word[at:]
 		if len(tail) >= 2 {
-			try(head, string([]byte{tail[1], tail[0]}), tail[2:])
+			try(append(append(head, tail[1], tail[0]), tail[2:]...))
 		}
 		if at == 0 && len(word) < shortestWithWrongStart {
 			continue
 		}
-		for i := range len(letters) {
-			if try(head, letters[i:i+1], tail); tail != "" {
-				try(head, letters[i:i+1], tail[1:])
-			}
-		}
+		tryEachLetter(append(append(head, 0), tail...), at)
 		if tail != "" {
-			try(head, "", tail[1:])
+			tryEachLetter(append(head, tail...), at)
+			try(append(head, tail[1:]...))
 		}
 	}
 	return words
 }
 
-// shorterForms returns the longest known beginnings of a word.
+// shorterForms returns the known beginnings of a word.
 func (voc *vocabulary) shorterForms(word string) []string {
 	var words []string
 	for end := max(shortestCorrection, len(word)-longestEnding); end < len(word); end++ {
-		if voc.atMost[word[:end]] > 0 {
+		if voc.has([]byte(word[:end])) {
 			words = append(words, word[:end])
 		}
 	}

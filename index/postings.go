@@ -18,6 +18,8 @@ type postings struct {
 	spread []passageImpact
 	// directory says which slots are in list, and where. Only a common term has one.
 	directory []directoryEntry
+	// levels repeat the bounds of a very common term, in a form that is quicker to add up.
+	levels levels
 	// highest is the greatest bound in list.
 	highest uint8
 }
@@ -97,8 +99,25 @@ func (p *postings) sortFrom(from int) {
 // the position of the first of those.
 type directoryEntry struct{ present, first uint32 }
 
-// commonShare makes a term common when one in so many units holds it.
-const commonShare = 64
+// A term is common, or very common, when one in so many units holds it.
+const (
+	commonShare     = 64
+	veryCommonShare = 12
+)
+
+// extendLevels enters the postings from a position on, if the term is very
+// common among so many slots.
+func (p *postings) extendLevels(from, slots int) {
+	if p.levels == nil {
+		if from = 0; len(p.list)*veryCommonShare < slots {
+			return
+		}
+	}
+	p.levels = append(p.levels, make(levels, (slots+groupSize-1)/groupSize-len(p.levels))...)
+	for _, added := range p.list[from:] {
+		p.levels.set(added)
+	}
+}
 
 // extendDirectory enters the postings from a position on, if the term is
 // common among so many slots.

@@ -39,6 +39,7 @@ type siteShare struct {
 type ranked struct {
 	place
 	slot slot
+	site site
 	// boosted is the score before crowding.
 	boosted float64
 }
@@ -58,8 +59,8 @@ func (v *view) rank(s *scorer, selected *selection, size int) []ranked {
 		view: v, scorer: s, selected: selected, size: size, tick: tickSize(s.terms),
 		best: make([]ranked, 0, 2*size), pending: make([]candidate, 0, firstBlock/2),
 	}
-	if r.floor = uint32(min(max(1, s.leastScore/r.tick), 1<<16)); !selected.oneSite && !s.oneSite {
-		r.sites = make(map[site]siteShare, size)
+	if r.floor = uint32(min(max(1, s.leastScore/r.tick), maxTicks+1)); !selected.oneSite && !s.oneSite {
+		r.sites = map[site]siteShare{}
 	}
 	sweep(s.terms, slot(len(v.units)), r)
 	for len(r.pending) > 0 {
@@ -82,19 +83,39 @@ func (r *ranking) hopeless(c candidate) bool {
 
 // scoreBest scores the most promising candidates, which raises the floor under the others.
 func (r *ranking) scoreBest() {
-	slices.Sort(r.pending)
 	// A long queue is one of equals, such as copies, and few will drop out of it.
-	rest := max(0, len(r.pending)-max(r.size, len(r.pending)/16))
+	rest := max(0, len(r.pending)-max(r.size, len(r.pending)/64))
+	moveHighestLast(r.pending, rest)
 	kept := len(r.best)
 	for _, c := range r.pending[rest:] {
 		if boosted := r.view.boosted(r.scorer, c.slot()); boosted > 0 && (kept < r.size || boosted >= r.best[kept-1].score) {
-			r.best = append(r.best, ranked{place{boosted, r.view.units[c.slot()].key}, c.slot(), boosted})
+			u := &r.view.units[c.slot()]
+			r.best = append(r.best, ranked{place{boosted, u.key}, c.slot(), u.site, boosted})
 		}
 	}
 	if len(r.best) > kept {
 		r.reorder()
 	}
 	r.pending = slices.DeleteFunc(r.pending[:rest], r.hopeless)
+}
+
+// moveHighestLast leaves the highest candidates from a position on, in no order.
+func moveHighestLast(all []candidate, from int) {
+	for from > 0 && from < len(all) {
+		pivot, lower := all[(from+len(all))/2], 0
+		for i, c := range all {
+			// Without a branch, which would be a toss-up.
+			all[i], all[lower] = all[lower], c
+			lower += int((c - pivot) >> 63)
+		}
+		if lower >= from {
+			all = all[:lower]
+			continue
+		}
+		at := slices.Index(all, pivot)
+		all[at], all[lower] = all[lower], pivot
+		all, from = all[lower+1:], from-lower-1
+	}
 }
 
 // reorder puts best in order, and cuts it to size. A further unit can only
@@ -140,16 +161,28 @@ func (r *ranking) keepOnePerGroup() {
 
 // crowd lowers the scores of each site's further results, and reports whether it had any.
 func (r *ranking) crowd() (changed bool) {
+	if r.crowded = false; !r.mayBeCrowded() {
+		return false
+	}
 	clear(r.sites)
 	for i, u := range r.best {
-		site := r.view.units[u.slot].site
-		places := r.sites[site].places + 1
-		r.sites[site] = siteShare{places: places}
+		places := r.sites[u.site].places + 1
+		r.sites[u.site] = siteShare{places: places}
 		r.best[i].score *= crowding(places)
 		changed = changed || places > uncrowded
 	}
 	r.crowded = changed
 	return changed
+}
+
+// mayBeCrowded is a quick check that fails for most pages, whose sites all differ.
+func (r *ranking) mayBeCrowded() bool {
+	var places [1 << 10]uint8
+	return slices.ContainsFunc(r.best, func(u ranked) bool {
+		counter := &places[u.site%site(len(places))]
+		*counter++
+		return *counter > uncrowded
+	})
 }
 
 // raiseSiteFloors works out what each site needs for a further place: to beat
@@ -160,9 +193,8 @@ func (r *ranking) raiseSiteFloors(last float64) {
 	}
 	clear(r.sites)
 	for _, u := range r.best {
-		site := r.view.units[u.slot].site
-		places := r.sites[site].places + 1
-		r.sites[site] = siteShare{places, r.boundOf(min(u.boosted, last/crowding(places+1)))}
+		places := r.sites[u.site].places + 1
+		r.sites[u.site] = siteShare{places, r.boundOf(min(u.boosted, last/crowding(places+1)))}
 	}
 }
 

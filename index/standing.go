@@ -84,6 +84,7 @@ func (v *view) applyStanding(s slot) {
 		b.highest, b.scores = append(b.highest, 0), append(b.scores, 0)
 	}
 	standing := v.standings.of(u.id())
+	u.standing = standing
 	b.highest[s], b.scores[s] = standing.weight(standing.Reputation.Outcomes.Score), standing.Reputation.Score
 	delete(b.bySkill, s)
 	if len(standing.Skills) > 0 {

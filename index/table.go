@@ -17,10 +17,11 @@ type slot uint32
 
 // A unit is what is held in memory about an indexed [Unit].
 type unit struct {
-	key    string
-	group  catalog.ID
-	digest uint64
-	site   site
+	key      string
+	group    catalog.ID
+	digest   uint64
+	site     site
+	standing *Standing
 	// segment and number say where Bleve has it now.
 	segment *segment
 	number  uint32

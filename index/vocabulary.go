@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 )
@@ -13,12 +14,19 @@ type vocabulary struct {
 	atMost map[string]uint32
 	// byStart lists the words by their first [shortestPrefix] bytes.
 	byStart map[string][]string
+	// hashes has a bit for each word. Looking for a slip tries hundreds of
+	// words, and this rules out nearly all of them without a trip to memory.
+	hashes *[hashBits / 64]uint64
+	seed   maphash.Seed
 }
 
-const shortestPrefix = 2
+const (
+	shortestPrefix = shortestSpelling
+	hashBits       = 1 << 22
+)
 
 func newVocabulary() vocabulary {
-	return vocabulary{atMost: map[string]uint32{}, byStart: map[string][]string{}}
+	return vocabulary{atMost: map[string]uint32{}, byStart: map[string][]string{}, hashes: new([hashBits / 64]uint64), seed: maphash.MakeSeed()}
 }
 
 // add takes in more holders of some words.
@@ -26,9 +34,16 @@ func (voc *vocabulary) add(holders map[string]uint32) {
 	for word, count := range holders {
 		if _, known := voc.atMost[word]; !known {
 			voc.byStart[word[:shortestPrefix]] = append(voc.byStart[word[:shortestPrefix]], word)
+			bit := maphash.String(voc.seed, word) % hashBits
+			voc.hashes[bit/64] |= 1 << (bit % 64)
 		}
 		voc.atMost[word] += count
 	}
+}
+
+func (voc *vocabulary) has(word []byte) bool {
+	bit := maphash.Bytes(voc.seed, word) % hashBits
+	return voc.hashes[bit/64]&(1<<(bit%64)) != 0 && voc.atMost[string(word)] > 0
 }
 
 // countWords adds up the holders of each word in a segment.

@@ -1,0 +1,106 @@
+package index
+
+import (
+	"iter"
+	"math/bits"
+	"unsafe"
+)
+
+// The loops in this file are where a search spends its time. They treat a word
+// as four lanes of 16 bits, and so add or compare four sums at once.
+const (
+	lanes     = 4
+	everyLane = 0x0001_0001_0001_0001
+	laneSigns = 0x8000 * everyLane
+	// maxTicks leaves the top bit of a lane free.
+	maxTicks = 1<<15 - 1
+
+	groupSize = 16
+	// blockSize is the most slots swept at a time. Their sums fit in a
+	// processor's nearest cache.
+	blockSize = 1 << 13
+)
+
+// A group holds the sums of groupSize consecutive slots, in ticks.
+type group [groupSize / lanes]uint64
+
+// A block holds those of blockSize slots, each at its slot modulo blockSize.
+type block [blockSize / groupSize]group
+
+// groups returns the part of a block for a range of slots that starts a group.
+func (b *block) groups(from, to slot) []group {
+	return b[from%blockSize/groupSize:][:(to-from+groupSize-1)/groupSize]
+}
+
+// addList adds the bounds of the postings below end, and returns the others.
+//
+//go:noinline // so that the loop has the registers to itself
+func (b *block) addList(list []posting, end slot, factor uint32) []posting {
+	// As on every platform that we build for, the lowest lane comes first in memory.
+	sums, stop := (*[blockSize]uint16)(unsafe.Pointer(b)), newPosting(end, 0)
+	for i, p := range list {
+		if p >= stop {
+			return list[i:]
+		}
+		sums[p.slot()%blockSize] += uint16(uint32(p.bound())*factor>>16 + 1)
+	}
+	return nil
+}
+
+// levels hold a very common term's bound for every slot, rounded up to four
+// bits. A word covers a group, and its nth nibble in each lane the group's nth word.
+type levels []uint64
+
+const (
+	maxLevel  = 15
+	levelSize = maxImpact / maxLevel
+)
+
+func levelOf(bound uint8) uint64 { return (uint64(bound) + levelSize - 1) / levelSize }
+
+func levelShift(s slot) slot { return s%lanes*16 + s%groupSize/lanes*4 }
+
+func (l levels) set(p posting) { l[p.slot()/groupSize] |= levelOf(p.bound()) << levelShift(p.slot()) }
+
+func (l levels) at(s slot) uint32 { return uint32(l[s/groupSize] >> levelShift(s) & maxLevel) }
+
+//go:noinline // as addList
+func addLevels(groups []group, l levels, factor uint64) {
+	const nibbles = maxLevel * everyLane
+	for i, word := range l[:len(groups)] {
+		g := &groups[i]
+		g[0] += word & nibbles * factor
+		g[1] += word >> 4 & nibbles * factor
+		g[2] += word >> 8 & nibbles * factor
+		g[3] += word >> 12 & nibbles * factor
+	}
+}
+
+// reaching yields the slots whose sum is at least floor, given the first slot of the groups.
+func reaching(groups []group, first slot, floor uint32) iter.Seq2[slot, uint32] {
+	// Adding this carries into a lane's top bit exactly when it reaches floor.
+	lift := uint64(maxTicks+1-min(floor, maxTicks+1)) * everyLane
+	return func(yield func(slot, uint32) bool) {
+		for i := nextReaching(groups, 0, lift); i < len(groups); i = nextReaching(groups, i+1, lift) {
+			g := &groups[i]
+			signs := (g[0]+lift)&laneSigns>>3 | (g[1]+lift)&laneSigns>>2 | (g[2]+lift)&laneSigns>>1 | (g[3]+lift)&laneSigns
+			for ; signs != 0; signs &= signs - 1 {
+				bit := bits.TrailingZeros64(signs)
+				word, lane := bit%4, bit/16
+				if !yield(first+slot(i*groupSize+word*lanes+lane), uint32(uint16(g[word]>>(16*lane)))) {
+					return
+				}
+			}
+		}
+	}
+}
+
+//go:noinline // as addList
+func nextReaching(groups []group, from int, lift uint64) int {
+	for i := from; uint(i) < uint(len(groups)); i++ {
+		if g := &groups[i]; ((g[0]+lift)|(g[1]+lift)|(g[2]+lift)|(g[3]+lift))&laneSigns != 0 {
+			return i
+		}
+	}
+	return len(groups)
+}
