@@ -1,7 +1,6 @@
 package index
 
 import (
-	"iter"
 	"math/bits"
 	"unsafe"
 )
@@ -18,18 +17,24 @@ const (
 	groupSize = 16
 	// blockSize is the most slots swept at a time. Their sums fit in a
 	// processor's nearest cache.
-	blockSize = 1 << 13
+	blockSize   = 1 << 13
+	blockGroups = blockSize / groupSize
 )
 
 // A group holds the sums of groupSize consecutive slots, in ticks.
 type group [groupSize / lanes]uint64
 
-// A block holds those of blockSize slots, each at its slot modulo blockSize.
-type block [blockSize / groupSize]group
+// A block is the working memory of a sweep.
+type block struct {
+	// sums has each slot's at the slot modulo blockSize.
+	sums   [blockGroups]group
+	wanted [blockGroups]uint16
+	found  [blockSize]candidate
+}
 
 // groups returns the part of a block for a range of slots that starts a group.
 func (b *block) groups(from, to slot) []group {
-	return b[from%blockSize/groupSize:][:(to-from+groupSize-1)/groupSize]
+	return b.sums[from%blockSize/groupSize:][:(to-from+groupSize-1)/groupSize]
 }
 
 // addList adds the bounds of the postings below end, and returns the others.
@@ -37,7 +42,7 @@ func (b *block) groups(from, to slot) []group {
 //go:noinline // so that the loop has the registers to itself
 func (b *block) addList(list []posting, end slot, factor uint32) []posting {
 	// As on every platform that we build for, the lowest lane comes first in memory.
-	sums, stop := (*[blockSize]uint16)(unsafe.Pointer(b)), newPosting(end, 0)
+	sums, stop := (*[blockSize]uint16)(unsafe.Pointer(&b.sums)), newPosting(end, 0)
 	for i, p := range list {
 		if p >= stop {
 			return list[i:]
@@ -76,31 +81,35 @@ func addLevels(groups []group, l levels, factor uint64) {
 	}
 }
 
-// reaching yields the slots whose sum is at least floor, given the first slot of the groups.
-func reaching(groups []group, first slot, floor uint32) iter.Seq2[slot, uint32] {
+// reaching returns the slots whose sum is at least floor, each as a candidate
+// with that sum. The groups start at the slot first.
+func (b *block) reaching(groups []group, first slot, floor uint32) []candidate {
 	// Adding this carries into a lane's top bit exactly when it reaches floor.
 	lift := uint64(maxTicks+1-min(floor, maxTicks+1)) * everyLane
-	return func(yield func(slot, uint32) bool) {
-		for i := nextReaching(groups, 0, lift); i < len(groups); i = nextReaching(groups, i+1, lift) {
-			g := &groups[i]
-			signs := (g[0]+lift)&laneSigns>>3 | (g[1]+lift)&laneSigns>>2 | (g[2]+lift)&laneSigns>>1 | (g[3]+lift)&laneSigns
-			for ; signs != 0; signs &= signs - 1 {
-				bit := bits.TrailingZeros64(signs)
-				word, lane := bit%4, bit/16
-				if !yield(first+slot(i*groupSize+word*lanes+lane), uint32(uint16(g[word]>>(16*lane)))) {
-					return
-				}
-			}
+	found := b.found[:0]
+	for _, i := range b.groupsReaching(groups, lift) {
+		g := &groups[i]
+		signs := (g[0]+lift)&laneSigns>>3 | (g[1]+lift)&laneSigns>>2 | (g[2]+lift)&laneSigns>>1 | (g[3]+lift)&laneSigns
+		for ; signs != 0; signs &= signs - 1 {
+			bit := slot(bits.TrailingZeros64(signs))
+			word, lane := bit%4, bit/16%lanes
+			found = append(found, newCandidate(first+slot(i)*groupSize+word*lanes+lane, uint32(uint16(g[word]>>(16*lane)))))
 		}
 	}
+	return found
 }
 
+// groupsReaching notes every group, and counts those that are wanted. A branch
+// would be mispredicted for each.
+//
 //go:noinline // as addList
-func nextReaching(groups []group, from int, lift uint64) int {
-	for i := from; uint(i) < uint(len(groups)); i++ {
-		if g := &groups[i]; ((g[0]+lift)|(g[1]+lift)|(g[2]+lift)|(g[3]+lift))&laneSigns != 0 {
-			return i
-		}
+func (b *block) groupsReaching(groups []group, lift uint64) []uint16 {
+	var count uint64
+	for i := range groups {
+		g := &groups[i]
+		signs := ((g[0] + lift) | (g[1] + lift) | (g[2] + lift) | (g[3] + lift)) & laneSigns
+		b.wanted[count%blockGroups] = uint16(i)
+		count += (signs | -signs) >> 63
 	}
-	return len(groups)
+	return b.wanted[:count]
 }

@@ -44,8 +44,10 @@ type ranked struct {
 	boosted float64
 }
 
-// A candidate is a boosted bound above a slot, so that candidates sort by bound.
+// A candidate is a bound above a slot, so that candidates sort by bound.
 type candidate uint64
+
+func newCandidate(s slot, bound uint32) candidate { return candidate(bound)<<32 | candidate(s) }
 
 func (c candidate) slot() slot    { return slot(c) }
 func (c candidate) bound() uint32 { return uint32(c >> 32) }
@@ -69,11 +71,13 @@ func (v *view) rank(s *scorer, selected *selection, size int) []ranked {
 	return r.best
 }
 
-// offer considers a unit whose boosted score is at most a bound.
-func (r *ranking) offer(s slot, bound uint32) {
-	// This is also the access check: selected holds only what the caller may see.
-	if c := candidate(bound)<<32 | candidate(s); r.selected.Test(uint(s)) && !r.hopeless(c) {
-		r.pending = append(r.pending, c)
+// offer considers some units.
+func (r *ranking) offer(candidates []candidate) {
+	for _, c := range candidates {
+		// This is also the access check: selected holds only what the caller may see.
+		if r.selected.Test(uint(c.slot())) && !r.hopeless(c) {
+			r.pending = append(r.pending, c)
+		}
 	}
 }
 

@@ -25,7 +25,7 @@ type heldTerm struct {
 }
 
 func newScorer(r *reading, fitOnly bool) *scorer {
-	s := &scorer{reading: r, calibration: keywordCalibration, leastScore: 1, found: make([]heldTerm, 0, len(r.terms))}
+	s := &scorer{reading: r, calibration: keywordCalibration, leastScore: 1, passages: make([]uint64, 0, 16), found: make([]heldTerm, 0, len(r.terms))}
 	if r.blended {
 		s.calibration = blendedCalibration
 	}

@@ -79,9 +79,8 @@ func sweep(terms []term, end slot, top *ranking) {
 		for i := range lists {
 			lists[i].rest = b.addList(lists[i].rest, to, lists[i].factor)
 		}
-		for s, sum := range reaching(groups, from, top.floor-skippedTicks) {
-			consider(s, sum+skippedTicks, leveled[:skipped], top)
-		}
+		near := b.reaching(groups, from, top.floor-skippedTicks)
+		top.offer(completeBounds(near, leveled[:skipped], top.view.boosts.highest, top.least))
 		clear(groups)
 		// The page is brought up to date at ever longer steps, as it changes ever less.
 		if to == milestone {
@@ -91,16 +90,18 @@ func sweep(terms []term, end slot, top *ranking) {
 	}
 }
 
-// consider offers a unit, unless the skipped terms leave it short. Its bound
-// counts each of those at its most.
-func consider(s slot, bound uint32, skipped []levelCursor, top *ranking) {
-	for _, c := range skipped {
-		bound -= c.most - c.factor*c.levels.at(s)
+// completeBounds adds the skipped terms to each bound and multiplies it by the
+// unit's boost. It returns those that then are at least least.
+func completeBounds(near []candidate, skipped []levelCursor, boosts []boost, least uint32) []candidate {
+	kept := 0
+	for _, c := range near {
+		s, bound := c.slot(), c.bound()
+		for i := range skipped {
+			bound += skipped[i].factor * skipped[i].levels.at(s)
+		}
+		bound *= uint32(boosts[s])
+		near[kept] = newCandidate(s, bound)
+		kept += int(^(bound - least) >> 31) // as in groupsReaching
 	}
-	if bound < top.floor {
-		return
-	}
-	if bound *= uint32(top.view.boosts.highest[s]); bound >= top.least {
-		top.offer(s, bound)
-	}
+	return near[:kept]
 }
