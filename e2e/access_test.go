@@ -63,6 +63,11 @@ func TestATeamsOwnListingShowsNowhereElse(t *testing.T) {
 			t.Errorf("%s gives a stranger %d %s", path, got.status, got.body)
 		}
 	}
+	for _, path := range []string{"/v1/search?q=mergerss", "/v1/search?q=secret.example", "/v1/completions?q=merg", "/v1/model"} {
+		if got := send(t, r, "GET", path, "").body; strings.Contains(got, `"mergers"`) || strings.Contains(got, `"total":1`) {
+			t.Errorf("%s gives a stranger %s", path, got)
+		}
+	}
 	for _, path := range []string{"/v1/agents/" + id, "/v1/agents/" + id + "/source", "/v1/agents/" + id + "/identity", "/agents/" + id, "/v1/submissions/" + submission.ID} {
 		equal(t, "a stranger's status at "+path, send(t, r, "GET", path, "").status, http.StatusNotFound)
 		equal(t, "the admin's status at "+path, send(t, r, "GET", path, "", asAdmin...).status, http.StatusOK)

@@ -163,5 +163,5 @@ func (w *weigher) add(p *postings, s slot, stored segmentapi.Posting) {
 		w.inPassages = append(w.inPassages, passageImpact{passage: uint16(o.passage), impact: impact(o.frequency, o.length, typical.passage, discount)})
 		frequency += o.frequency
 	}
-	p.add(s, impact(frequency, uint64(size.length), typical.unit, 1), w.inPassages)
+	p.add(s, impact(frequency, uint64(size.length), typical.unit, discount), w.inPassages)
 }

@@ -39,8 +39,8 @@ func impact(frequency, length uint64, typicalLength, discount float64) uint8 {
 	return uint8(math.Ceil(maxImpact * discount * occurrences / (occurrences + damping)))
 }
 
-// passageDiscount is what each of so many passages counts for. The best of
-// hundreds of skills is bound to look good.
+// passageDiscount is what a match counts for in a unit of so many passages.
+// Hundreds of skills are bound to have most words, and one that looks good.
 func passageDiscount(passages int) float64 {
 	if passages <= usualPassages {
 		return 1

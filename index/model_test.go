@@ -122,7 +122,7 @@ func (m model) scored(query Query) []scoredUnit {
 				bestSkill, outcomes = score, cmp.Or(standing.Skills[u.Entry.Skills[number].ID], standing.Reputation.Outcomes.Score)
 			}
 		}
-		if score := bm25f(u.texts[0], typical.unit, 1) + passageShares*max(bestSkill, bm25f(u.texts[1], typical.passage, discount)); score > 0 {
+		if score := bm25f(u.texts[0], typical.unit, discount) + passageShares*max(bestSkill, bm25f(u.texts[1], typical.passage, discount)); score > 0 {
 			units[i].boosted, units[i].relevance = standing.weight(outcomes).times(score), keywordCalibration.relevance(score, perfect)
 		}
 	}
