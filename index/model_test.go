@@ -123,7 +123,7 @@ func (m model) scored(query Query) []scoredUnit {
 			}
 		}
 		if score := bm25f(u.texts[0], typical.unit, discount) + passageShares*max(bestSkill, bm25f(u.texts[1], typical.passage, discount)); score > 0 {
-			units[i].boosted, units[i].relevance = standing.weight(outcomes).times(score), keywordCalibration.relevance(score, perfect)
+			units[i].boosted, units[i].relevance = standing.weight(outcomes).times(score), keywordCalibration.gauge(perfect, len(units)).relevance(score)
 		}
 	}
 	return units

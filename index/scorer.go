@@ -8,7 +8,7 @@ import (
 // A scorer gives the exact score of any one unit for a query.
 type scorer struct {
 	*reading
-	calibration calibration
+	gauge gauge
 	// A unit with less than leastScore, or fewer than leastWords, is no hit.
 	leastScore uint64
 	leastWords int
@@ -25,12 +25,13 @@ type heldTerm struct {
 }
 
 func newScorer(r *reading, fitOnly bool) *scorer {
-	s := &scorer{reading: r, calibration: keywordCalibration, leastScore: 1, passages: make([]uint64, 0, 16), found: make([]heldTerm, 0, len(r.terms))}
+	calibration := keywordCalibration
 	if r.blended {
-		s.calibration = blendedCalibration
+		calibration = blendedCalibration
 	}
+	s := &scorer{reading: r, gauge: calibration.gauge(r.perfect, r.units), leastScore: 1, passages: make([]uint64, 0, 16), found: make([]heldTerm, 0, len(r.terms))}
 	if fitOnly {
-		s.leastScore = s.calibration.leastScore(r.perfect)
+		s.leastScore = s.gauge.leastScore()
 	}
 	if fitOnly && !r.blended {
 		// One shared word is no fit: who can order a cake cannot order a taxi.

@@ -91,7 +91,7 @@ func (v *view) describe(r ranked, query *Query, scorer *scorer, selected *select
 	if err != nil {
 		return hit, err
 	}
-	if hit.Relevance = scorer.calibration.relevance(score, scorer.perfect); query.Explain {
+	if hit.Relevance = scorer.gauge.relevance(score); query.Explain {
 		hit.Explanation = scorer.explain(r, score)
 	}
 	if hit.Routes, err = v.routes(r.slot, selected); err == nil && query.Highlight {

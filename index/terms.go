@@ -22,6 +22,8 @@ type term struct {
 // A reading is a query's text as terms that some visible unit holds.
 type reading struct {
 	terms []term
+	// units is how many are visible.
+	units int
 	// words is how many the text has, and perfect what a unit would score
 	// that matched them all perfectly.
 	words   int
@@ -37,7 +39,7 @@ const guessWeight = 0.6
 
 func (v *view) read(text string, visible *selection) (*reading, error) {
 	words := queryWords(text)
-	r := &reading{terms: make([]term, 0, len(words)+1)}
+	r := &reading{terms: make([]term, 0, len(words)+1), units: visible.units}
 	guessed := 0
 	for i, word := range words {
 		p, holders, err := v.postingsOf(word.term, visible)
