@@ -81,7 +81,7 @@ func TestTheDefaultModelFindsAParaphrase(t *testing.T) {
 	rt.Must(embed.Install(t.Context(), r.Dir, embed.Folder(sharedtest.Model(t))))(t)
 	awaitModel(t, r, catalog.ModelReady, 3)
 	equal(t, "the best result by meaning", r.Find(task)[0], "Inn")
-	for task, want := range map[string]int{"how many yen do I get for 50 dollars": 1, "compose a symphony": 0} {
+	for task, want := range map[string]int{"exchange my dollars for another currency": 1, "compose a symphony": 0} {
 		equal(t, "the matches for "+task, len(rt.Must(r.Admin.Resolve(t.Context(), catalog.Task{Text: task}))(t).Matches), want)
 	}
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/vouchdex/vouchdex/catalog"
@@ -15,12 +16,16 @@ type ranking struct {
 	size     int
 	// tick is the score that a bound counts in.
 	tick uint64
+	// forecasts lets the bar run ahead of the last place so far.
+	forecasts bool
 
 	// best is in order, and no longer than size.
 	best []ranked
 	// pending are the units with a chance that have not been scored.
 	pending []candidate
 
+	// bar is the score that a place takes.
+	bar float64
 	// floor is the bound that any unit needs to have a chance, and least what
 	// that bound must be once it is multiplied by the unit's own boost.
 	floor, least uint32
@@ -53,22 +58,49 @@ func (c candidate) slot() slot    { return slot(c) }
 func (c candidate) bound() uint32 { return uint32(c >> 32) }
 
 // rank returns the best units, in order.
+//
+// The slots swept so far are a sample of all, from which the last place can be
+// foreseen: the third best of a fiftieth is nearly always below the tenth best
+// of the whole. A first sweep holds units to such forecasts. Should one prove
+// too high, a second sweep goes without.
 func (v *view) rank(s *scorer, selected *selection, size int) []ranked {
 	if len(s.terms) == 0 {
 		return nil
 	}
+	r := v.newRanking(s, selected, size, true)
+	if r.fill(); r.bar > 0 && (len(r.best) < size || r.best[size-1].score < r.bar) {
+		r = v.newRanking(s, selected, size, false)
+		r.fill()
+	}
+	return r.best
+}
+
+func (v *view) newRanking(s *scorer, selected *selection, size int, forecasts bool) *ranking {
 	r := &ranking{
-		view: v, scorer: s, selected: selected, size: size, tick: tickSize(s.terms),
-		best: make([]ranked, 0, 2*size), pending: make([]candidate, 0, firstBlock/2),
+		view: v, scorer: s, selected: selected, size: size, tick: tickSize(s.terms), forecasts: forecasts,
+		best: make([]ranked, 0, 2*size), pending: make([]candidate, 0, firstBlock),
 	}
 	if r.floor = uint32(min(max(1, s.leastScore/r.tick), maxTicks+1)); !selected.oneSite && !s.oneSite {
 		r.sites = map[site]siteShare{}
 	}
-	sweep(s.terms, slot(len(v.units)), r)
+	return r
+}
+
+func (r *ranking) fill() {
+	sweep(r.scorer.terms, slot(len(r.view.units)), r)
 	for len(r.pending) > 0 {
-		r.scoreBest()
+		r.scoreBest(1)
 	}
-	return r.best
+}
+
+// placesWithin returns how many of the final places a share of the slots has at
+// most, short of bad luck: their expected number and three standard deviations.
+func (r *ranking) placesWithin(share float64) int {
+	if !r.forecasts {
+		return r.size
+	}
+	expected := share * float64(r.size)
+	return min(r.size, int(expected+3*math.Sqrt(expected*(1-share)))+2)
 }
 
 // offer considers some units.
@@ -85,20 +117,25 @@ func (r *ranking) hopeless(c candidate) bool {
 	return c.bound() < r.least || r.crowded && c.bound() < r.sites[r.view.units[c.slot()].site].least
 }
 
-// scoreBest scores the most promising candidates, which raises the floor under the others.
-func (r *ranking) scoreBest() {
+// scoreBest scores the most promising candidates, which raises the bar for the
+// others. A share of the slots has been swept.
+func (r *ranking) scoreBest(share float64) {
+	places := r.placesWithin(share)
 	// A long queue is one of equals, such as copies, and few will drop out of it.
-	rest := max(0, len(r.pending)-max(r.size, len(r.pending)/64))
+	rest := max(0, len(r.pending)-max(places, len(r.pending)/64))
 	moveHighestLast(r.pending, rest)
 	kept := len(r.best)
 	for _, c := range r.pending[rest:] {
-		if boosted := r.view.boosted(r.scorer, c.slot()); boosted > 0 && (kept < r.size || boosted >= r.best[kept-1].score) {
+		if boosted := r.view.boosted(r.scorer, c.slot()); boosted > 0 && boosted >= r.bar {
 			u := &r.view.units[c.slot()]
 			r.best = append(r.best, ranked{place{boosted, u.key}, c.slot(), u.site, boosted})
 		}
 	}
 	if len(r.best) > kept {
 		r.reorder()
+	}
+	if len(r.best) >= places {
+		r.raiseBar(r.best[places-1].score)
 	}
 	r.pending = slices.DeleteFunc(r.pending[:rest], r.hopeless)
 }
@@ -134,14 +171,14 @@ func (r *ranking) reorder() {
 	if r.sites != nil && r.crowd() {
 		slices.SortFunc(r.best, inOrder)
 	}
-	if len(r.best) < r.size {
-		return
-	}
-	r.best = r.best[:r.size]
-	last := r.best[r.size-1].score
-	r.least = r.boundOf(last)
+	r.best = r.best[:min(len(r.best), r.size)]
+}
+
+func (r *ranking) raiseBar(score float64) {
+	r.bar = max(r.bar, score)
+	r.least = r.boundOf(r.bar)
 	r.floor = max(r.floor, r.least/uint32(r.view.boosts.ceiling))
-	r.raiseSiteFloors(last)
+	r.raiseSiteFloors()
 }
 
 // boundOf returns a boosted score as a boosted bound, rounded down.
@@ -190,15 +227,15 @@ func (r *ranking) mayBeCrowded() bool {
 }
 
 // raiseSiteFloors works out what each site needs for a further place: to beat
-// one of its own results, or the last place in spite of crowding.
-func (r *ranking) raiseSiteFloors(last float64) {
+// one of its own results, or the bar in spite of crowding.
+func (r *ranking) raiseSiteFloors() {
 	if !r.crowded {
 		return
 	}
 	clear(r.sites)
 	for _, u := range r.best {
 		places := r.sites[u.site].places + 1
-		r.sites[u.site] = siteShare{places, r.boundOf(min(u.boosted, last/crowding(places+1)))}
+		r.sites[u.site] = siteShare{places, r.boundOf(min(u.boosted, r.bar/crowding(places+1)))}
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 const (
 	// firstBlock is small, so that there soon is a page to beat.
-	firstBlock = 1 << 9
+	firstBlock = 1 << 7
 	// skippedPercent is how much of a place on the page the skipped terms may
 	// be worth. More would skip more postings, but bring more units close.
 	skippedPercent = 30
@@ -84,7 +84,7 @@ func sweep(terms []term, end slot, top *ranking) {
 		clear(groups)
 		// The page is brought up to date at ever longer steps, as it changes ever less.
 		if to == milestone {
-			top.scoreBest()
+			top.scoreBest(float64(to) / float64(end))
 			milestone *= 4
 		}
 	}
