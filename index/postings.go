@@ -138,33 +138,19 @@ func (p *postings) extendDirectory(from, slots int) {
 	}
 }
 
-// find returns the position of a slot.
-func (p *postings) find(s slot) (int, bool) {
-	if p.directory == nil {
-		return p.gallop(s)
+// find returns the position of a slot, and 1 if it is there or else 0. Whether
+// it is would be a toss-up for the processor, so nothing here branches on that.
+func (p *postings) find(s slot) (at, found int) {
+	if p.directory != nil {
+		entry := p.directory[s/32]
+		return int(entry.first) + bits.OnesCount32(entry.present&(1<<(s%32)-1)), int(entry.present >> (s % 32) & 1)
 	}
-	entry, bit := p.directory[s/32], uint32(1)<<(s%32)
-	return int(entry.first) + bits.OnesCount32(entry.present&(bit-1)), entry.present&bit != 0
-}
-
-// gallop searches outward from where a slot is likely to be. Slots are spread
-// about evenly, so it touches little memory.
-func (p *postings) gallop(s slot) (int, bool) {
-	list, wanted := p.list, newPosting(s, 0)
-	last := list[len(list)-1].slot()
-	if s > last {
-		return 0, false
+	list := p.list
+	for width := len(list); width > 1; width -= width / 2 {
+		beyond := (int(s) - int(list[at+width/2].slot())) >> 63
+		at += width / 2 &^ beyond
 	}
-	low := int(uint64(s) * uint64(len(list)) / uint64(last+1))
-	high := low
-	for stride := 8; low > 0 && list[low] > wanted; stride *= 2 {
-		low, high = max(0, low-stride), low
-	}
-	for stride := 8; list[high] < wanted; stride *= 2 {
-		low, high = high, min(len(list)-1, high+stride)
-	}
-	at, _ := slices.BinarySearch(list[low:high], wanted)
-	return low + at, list[low+at].slot() == s
+	return at, int((uint32(list[at].slot()^s) - 1) >> 31)
 }
 
 // present returns a bit for each of 64 consecutive slots that a common term's list has.

@@ -43,12 +43,13 @@ func newScorer(r *reading, fitOnly bool) *scorer {
 func (s *scorer) score(unit slot) uint64 {
 	// The details are far apart in memory. Finding them all before reading any
 	// lets the processor fetch them side by side.
-	s.found = s.found[:0]
+	found, count := s.found[:len(s.terms)], 0
 	for i := range s.terms {
-		if at, ok := s.terms[i].find(unit); ok {
-			s.found = append(s.found, heldTerm{term: &s.terms[i], at: at})
-		}
+		at, one := s.terms[i].find(unit)
+		found[count].term, found[count].at = &s.terms[i], at
+		count += one
 	}
+	s.found = found[:count]
 	if s.leastWords > 1 && s.holdsOneWord() {
 		return 0
 	}
@@ -56,7 +57,7 @@ func (s *scorer) score(unit slot) uint64 {
 		s.found[i].detail = held.details[held.at]
 	}
 
-	s.passages = s.passages[:0]
+	clear(s.passages)
 	var whole, bestPassage uint64
 	var room [1]passageImpact
 	for _, held := range s.found {
