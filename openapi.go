@@ -5,6 +5,7 @@ package vouchdex
 import _ "embed"
 
 //go:generate go tool oapi-codegen -config api/internal/wire/codegen.yaml openapi.yaml
+//go:generate go run cmd/gofmt -w -r "c.Request.URL.Query() -> queryOf(c)" api/internal/wire/wire.gen.go
 //go:generate go tool oapi-codegen -config client/internal/wire/codegen.yaml openapi.yaml
 
 // OpenAPI is openapi.yaml.

@@ -30,6 +30,8 @@ type block struct {
 	sums   [blockGroups]group
 	wanted [blockGroups]uint16
 	found  [blockSize]candidate
+	// pending is room for those of a ranking.
+	pending [blockSize]candidate
 }
 
 // groups returns the part of a block for a range of slots that starts a group.
@@ -52,8 +54,8 @@ func (b *block) addList(list []posting, end slot, factor uint32) []posting {
 	return nil
 }
 
-// levels hold a very common term's bound for every slot, rounded up to four
-// bits. A word covers a group, and its nth nibble in each lane the group's nth word.
+// levels hold four bits for every slot, such as a very common term's bound,
+// rounded up. A word covers a group, and its nth nibble in each lane the group's nth word.
 type levels []uint64
 
 const (
@@ -65,13 +67,28 @@ func levelOf(bound uint8) uint64 { return (uint64(bound) + levelSize - 1) / leve
 
 func levelShift(s slot) slot { return s%lanes*16 + s%groupSize/lanes*4 }
 
-func (l levels) set(p posting) { l[p.slot()/groupSize] |= levelOf(p.bound()) << levelShift(p.slot()) }
+func (l levels) grownTo(slots int) levels {
+	return append(l, make(levels, (slots+groupSize-1)/groupSize-len(l))...)
+}
+
+func (l levels) set(s slot, level uint64) {
+	l[s/groupSize] = l[s/groupSize]&^(maxLevel<<levelShift(s)) | level<<levelShift(s)
+}
 
 func (l levels) at(s slot) uint32 { return uint32(l[s/groupSize] >> levelShift(s) & maxLevel) }
 
+const nibbles = maxLevel * everyLane
+
+//go:noinline // as addList
+func setLevels(groups []group, l levels, factor uint64) {
+	for i, word := range l[:len(groups)] {
+		g := &groups[i]
+		g[0], g[1], g[2], g[3] = word&nibbles*factor, word>>4&nibbles*factor, word>>8&nibbles*factor, word>>12&nibbles*factor
+	}
+}
+
 //go:noinline // as addList
 func addLevels(groups []group, l levels, factor uint64) {
-	const nibbles = maxLevel * everyLane
 	for i, word := range l[:len(groups)] {
 		g := &groups[i]
 		g[0] += word & nibbles * factor

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -18,6 +19,20 @@ const MaxDepth = 10_000
 
 // ErrBadCursor means that [Query.After] is not a [Results.Next].
 var ErrBadCursor = errors.New("not a cursor that a previous page gave")
+
+// A place is a position in the order of results: by falling score, then by
+// key. It names no slot, so it outlives a restart.
+type place struct {
+	score float64
+	key   string
+}
+
+func (p place) compare(other place) int {
+	if p.score != other.score {
+		return cmp.Compare(other.score, p.score)
+	}
+	return cmp.Compare(p.key, other.key)
+}
 
 // A bookmark is where a page ended: after so many results, at a place. Its
 // zero value is the start.

@@ -113,9 +113,9 @@ func (p *postings) extendLevels(from, slots int) {
 			return
 		}
 	}
-	p.levels = append(p.levels, make(levels, (slots+groupSize-1)/groupSize-len(p.levels))...)
+	p.levels = p.levels.grownTo(slots)
 	for _, added := range p.list[from:] {
-		p.levels.set(added)
+		p.levels.set(added.slot(), levelOf(added.bound()))
 	}
 }
 

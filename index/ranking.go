@@ -1,11 +1,8 @@
 package index
 
 import (
-	"cmp"
 	"math"
 	"slices"
-
-	"github.com/vouchdex/vouchdex/catalog"
 )
 
 // A ranking keeps the best units of a search, scoring as few as it can.
@@ -20,7 +17,7 @@ type ranking struct {
 	forecasts bool
 
 	// best is in order, and no longer than size.
-	best []ranked
+	best, spare []ranked
 	// pending are the units with a chance that have not been scored.
 	pending []candidate
 
@@ -35,12 +32,6 @@ type ranking struct {
 	crowded bool
 }
 
-// A siteShare is how many places a site has, and its least for taking another.
-type siteShare struct {
-	places int
-	least  uint32
-}
-
 type ranked struct {
 	place
 	slot slot
@@ -48,14 +39,6 @@ type ranked struct {
 	// boosted is the score before crowding.
 	boosted float64
 }
-
-// A candidate is a bound above a slot, so that candidates sort by bound.
-type candidate uint64
-
-func newCandidate(s slot, bound uint32) candidate { return candidate(bound)<<32 | candidate(s) }
-
-func (c candidate) slot() slot    { return slot(c) }
-func (c candidate) bound() uint32 { return uint32(c >> 32) }
 
 // rank returns the best units, in order.
 //
@@ -78,7 +61,7 @@ func (v *view) rank(s *scorer, selected *selection, size int) []ranked {
 func (v *view) newRanking(s *scorer, selected *selection, size int, forecasts bool) *ranking {
 	r := &ranking{
 		view: v, scorer: s, selected: selected, size: size, tick: tickSize(s.terms), forecasts: forecasts,
-		best: make([]ranked, 0, 2*size), pending: make([]candidate, 0, firstBlock),
+		best: make([]ranked, 0, 2*size),
 	}
 	if r.floor = uint32(min(max(1, s.leastScore/r.tick), maxTicks+1)); !selected.oneSite && !s.oneSite {
 		r.sites = map[site]siteShare{}
@@ -87,7 +70,10 @@ func (v *view) newRanking(s *scorer, selected *selection, size int, forecasts bo
 }
 
 func (r *ranking) fill() {
-	sweep(r.scorer.terms, slot(len(r.view.units)), r)
+	b := blocks.Get().(*block)
+	defer blocks.Put(b)
+	r.pending = b.pending[:0]
+	b.sweep(r.scorer.terms, slot(len(r.view.units)), r)
 	for len(r.pending) > 0 {
 		r.scoreBest(1)
 	}
@@ -132,7 +118,7 @@ func (r *ranking) scoreBest(share float64) {
 		}
 	}
 	if len(r.best) > kept {
-		r.reorder()
+		r.reorder(kept)
 	}
 	if len(r.best) >= places {
 		r.raiseBar(r.best[places-1].score)
@@ -140,115 +126,53 @@ func (r *ranking) scoreBest(share float64) {
 	r.pending = slices.DeleteFunc(r.pending[:rest], r.hopeless)
 }
 
-// moveHighestLast leaves the highest candidates from a position on, in no order.
-func moveHighestLast(all []candidate, from int) {
-	for from > 0 && from < len(all) {
-		pivot, lower := all[(from+len(all))/2], 0
-		for i, c := range all {
-			// Without a branch, which would be a toss-up.
-			all[i], all[lower] = all[lower], c
-			lower += int((c - pivot) >> 63)
+// reorder puts best in order after additions from a position on, and cuts it to
+// size. A further unit can only improve the last place, so what is cut now
+// could never come back.
+func (r *ranking) reorder(added int) {
+	if r.crowded {
+		for i := range r.best[:added] {
+			r.best[i].score = r.best[i].boosted
 		}
-		if lower >= from {
-			all = all[:lower]
-			continue
-		}
-		at := slices.Index(all, pivot)
-		all[at], all[lower] = all[lower], pivot
-		all, from = all[lower+1:], from-lower-1
+		added = 0
 	}
-}
-
-// reorder puts best in order, and cuts it to size. A further unit can only
-// improve the last place, so what is cut now could never come back.
-func (r *ranking) reorder() {
-	for i := range r.best {
-		r.best[i].score = r.best[i].boosted
-	}
-	inOrder := func(a, b ranked) int { return a.compare(b.place) }
-	slices.SortFunc(r.best, inOrder)
+	r.mergeFrom(added)
 	r.keepOnePerGroup()
 	if r.sites != nil && r.crowd() {
-		slices.SortFunc(r.best, inOrder)
+		r.mergeFrom(0)
 	}
 	r.best = r.best[:min(len(r.best), r.size)]
+}
+
+// mergeFrom sorts best, which is in order up to a position.
+func (r *ranking) mergeFrom(from int) {
+	r.spare = append(r.spare[:0], r.best[from:]...)
+	slices.SortFunc(r.spare, func(a, b ranked) int { return a.compare(b.place) })
+	old, added := r.best[:from], r.spare
+	for at := len(r.best) - 1; len(added) > 0; at-- {
+		later := &added
+		if len(old) > 0 && old[len(old)-1].compare(added[len(added)-1].place) > 0 {
+			later = &old
+		}
+		r.best[at], *later = (*later)[len(*later)-1], (*later)[:len(*later)-1]
+	}
 }
 
 func (r *ranking) raiseBar(score float64) {
 	r.bar = max(r.bar, score)
 	r.least = r.boundOf(r.bar)
-	r.floor = max(r.floor, r.least/uint32(r.view.boosts.ceiling))
+	r.floor = max(r.floor, r.least/fullBoost)
 	r.raiseSiteFloors()
+}
+
+// headStartFactor is what a level of head start is worth, in ticks. A floor
+// that comes from the least score of a hit is the same whatever the boost.
+func (r *ranking) headStartFactor() uint32 {
+	if r.floor > r.least/fullBoost {
+		return 0
+	}
+	return r.floor / headStartsPerFloor
 }
 
 // boundOf returns a boosted score as a boosted bound, rounded down.
 func (r *ranking) boundOf(score float64) uint32 { return uint32(score * fullBoost / float64(r.tick)) }
-
-func (r *ranking) keepOnePerGroup() {
-	var seen map[catalog.ID]bool
-	r.best = slices.DeleteFunc(r.best, func(u ranked) bool {
-		if !r.view.grouped.Test(uint(u.slot)) {
-			return false
-		}
-		if seen == nil {
-			seen = map[catalog.ID]bool{}
-		}
-		group := r.view.units[u.slot].group
-		again := seen[group]
-		seen[group] = true
-		return again
-	})
-}
-
-// crowd lowers the scores of each site's further results, and reports whether it had any.
-func (r *ranking) crowd() (changed bool) {
-	if r.crowded = false; !r.mayBeCrowded() {
-		return false
-	}
-	clear(r.sites)
-	for i, u := range r.best {
-		places := r.sites[u.site].places + 1
-		r.sites[u.site] = siteShare{places: places}
-		r.best[i].score *= crowding(places)
-		changed = changed || places > uncrowded
-	}
-	r.crowded = changed
-	return changed
-}
-
-// mayBeCrowded is a quick check that fails for most pages, whose sites all differ.
-func (r *ranking) mayBeCrowded() bool {
-	var places [1 << 10]uint8
-	return slices.ContainsFunc(r.best, func(u ranked) bool {
-		counter := &places[u.site%site(len(places))]
-		*counter++
-		return *counter > uncrowded
-	})
-}
-
-// raiseSiteFloors works out what each site needs for a further place: to beat
-// one of its own results, or the bar in spite of crowding.
-func (r *ranking) raiseSiteFloors() {
-	if !r.crowded {
-		return
-	}
-	clear(r.sites)
-	for _, u := range r.best {
-		places := r.sites[u.site].places + 1
-		r.sites[u.site] = siteShare{places, r.boundOf(min(u.boosted, r.bar/crowding(places+1)))}
-	}
-}
-
-// A place is a position in the order of results: by falling score, then by
-// key. It names no slot, so it outlives a restart.
-type place struct {
-	score float64
-	key   string
-}
-
-func (p place) compare(other place) int {
-	if p.score != other.score {
-		return cmp.Compare(other.score, p.score)
-	}
-	return cmp.Compare(p.key, other.key)
-}

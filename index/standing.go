@@ -26,6 +26,15 @@ const fullBoost = 1 << 12
 
 func (b boost) times(score uint64) float64 { return float64(score) * float64(b) / fullBoost }
 
+// headStartsPerFloor is how many levels of head start are worth a sweep's floor.
+const headStartsPerFloor = 20
+
+// headStart lets a sweep hold every unit to one floor. A unit with less than the
+// full boost needs a higher bound, and so starts from a lower level.
+func (b boost) headStart() uint64 {
+	return uint64(maxLevel - min(maxLevel, headStartsPerFloor*(fullBoost-int(b))/int(b)))
+}
+
 // standings are the entries' standings, which outlive a view.
 type standings struct {
 	initial *Standing
@@ -57,8 +66,8 @@ type boosts struct {
 	bySkill map[slot][]boost
 	// scores are the reputation scores.
 	scores []float64
-	// ceiling is at least every one of highest.
-	ceiling boost
+	// headStarts are [boost.headStart] of highest.
+	headStarts levels
 	// generation counts the changes of standings.
 	generation uint64
 }
@@ -93,7 +102,8 @@ func (v *view) applyStanding(s slot) {
 			b.highest[s] = max(b.highest[s], ofSkill)
 		}
 	}
-	b.ceiling = max(b.ceiling, b.highest[s])
+	b.headStarts = b.headStarts.grownTo(len(b.highest))
+	b.headStarts.set(s, b.highest[s].headStart())
 }
 
 // passageBoosts reads a unit's skills to learn which passage has which id.

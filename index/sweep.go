@@ -19,18 +19,19 @@ const (
 	firstBlock = 1 << 7
 	// skippedPercent is how much of a place on the page the skipped terms may
 	// be worth. More would skip more postings, but bring more units close.
-	skippedPercent = 30
+	skippedPercent = 45
 )
 
 var blocks = sync.Pool{New: func() any { return new(block) }}
 
-// tickSize is the score that one tick stands for. It leaves each term room to round up.
+// tickSize is the score that one tick stands for. A perfect match fills
+// half of a lane, which leaves room for a head start, and for each term to round up.
 func tickSize(terms []term) uint64 {
 	var highest uint64
 	for _, t := range terms {
 		highest += t.weight * maxImpact * allShares
 	}
-	return highest/uint64(maxTicks-(maxLevel+1)*len(terms)) + 1
+	return highest/uint64(maxTicks/2-(maxLevel+1)*len(terms)) + 1
 }
 
 // A listCursor is the part of a term's list that a sweep has yet to add.
@@ -62,9 +63,7 @@ func cursorsOf(terms []term, tick uint64) (lists []listCursor, leveled []levelCu
 }
 
 // sweep offers top every unit below end that could be among the best.
-func sweep(terms []term, end slot, top *ranking) {
-	b := blocks.Get().(*block)
-	defer blocks.Put(b)
+func (b *block) sweep(terms []term, end slot, top *ranking) {
 	lists, leveled := cursorsOf(terms, top.tick)
 	skipped, skippedTicks := 0, uint32(0)
 	for from, to, milestone := slot(0), slot(0), slot(firstBlock); from < end; from = to {
@@ -72,16 +71,17 @@ func sweep(terms []term, end slot, top *ranking) {
 		for ; skipped < len(leveled) && (skippedTicks+leveled[skipped].most)*100 <= top.floor*skippedPercent; skipped++ {
 			skippedTicks += leveled[skipped].most
 		}
-		groups := b.groups(from, to)
+		groups, boosts := b.groups(from, to), &top.view.boosts
+		headStart := levelCursor{levels: boosts.headStarts, factor: top.headStartFactor()}
+		setLevels(groups, headStart.levels[from/groupSize:], uint64(headStart.factor))
 		for _, c := range leveled[skipped:] {
 			addLevels(groups, c.levels[from/groupSize:], uint64(c.factor))
 		}
 		for i := range lists {
 			lists[i].rest = b.addList(lists[i].rest, to, lists[i].factor)
 		}
-		near := b.reaching(groups, from, top.floor-skippedTicks)
-		top.offer(completeBounds(near, leveled[:skipped], top.view.boosts.highest, top.least))
-		clear(groups)
+		near := b.reaching(groups, from, top.floor+maxLevel*headStart.factor-skippedTicks)
+		top.offer(completeBounds(near, headStart, leveled[:skipped], boosts.highest, top.least))
 		// The page is brought up to date at ever longer steps, as it changes ever less.
 		if to == milestone {
 			top.scoreBest(float64(to) / float64(end))
@@ -90,12 +90,13 @@ func sweep(terms []term, end slot, top *ranking) {
 	}
 }
 
-// completeBounds adds the skipped terms to each bound and multiplies it by the
-// unit's boost. It returns those that then are at least least.
-func completeBounds(near []candidate, skipped []levelCursor, boosts []boost, least uint32) []candidate {
+// completeBounds takes the head start off each sum, adds the skipped terms and
+// multiplies by the unit's boost. It returns those that then are at least least.
+func completeBounds(near []candidate, headStart levelCursor, skipped []levelCursor, boosts []boost, least uint32) []candidate {
 	kept := 0
 	for _, c := range near {
-		s, bound := c.slot(), c.bound()
+		s := c.slot()
+		bound := c.bound() - headStart.factor*headStart.levels.at(s)
 		for i := range skipped {
 			bound += skipped[i].factor * skipped[i].levels.at(s)
 		}

@@ -275,7 +275,7 @@ type ListRevisionsParams struct {
 
 // CompleteParams defines parameters for Complete.
 type CompleteParams struct {
-	// Q What has been typed so far. Its last word needs two letters.
+	// Q What has been typed so far. Its last word needs three letters.
 	Q     string `form:"q,omitempty" json:"q,omitempty"`
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
@@ -525,7 +525,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "limit" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", queryOf(c), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
 		return
@@ -533,7 +533,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "cursor" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", queryOf(c), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
 		return
@@ -541,7 +541,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "protocol" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "protocol", c.Request.URL.Query(), &params.Protocol, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "protocol", queryOf(c), &params.Protocol, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter protocol: %w", err), http.StatusBadRequest)
 		return
@@ -549,7 +549,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "identity" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "identity", c.Request.URL.Query(), &params.Identity, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "identity", queryOf(c), &params.Identity, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter identity: %w", err), http.StatusBadRequest)
 		return
@@ -557,7 +557,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "min_reputation" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_reputation", c.Request.URL.Query(), &params.MinReputation, runtime.BindQueryParameterOptions{Type: "number", Format: "double"})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_reputation", queryOf(c), &params.MinReputation, runtime.BindQueryParameterOptions{Type: "number", Format: "double"})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter min_reputation: %w", err), http.StatusBadRequest)
 		return
@@ -565,7 +565,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "tag" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "tag", c.Request.URL.Query(), &params.Tag, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "tag", queryOf(c), &params.Tag, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter tag: %w", err), http.StatusBadRequest)
 		return
@@ -573,7 +573,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "capability" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "capability", c.Request.URL.Query(), &params.Capability, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "capability", queryOf(c), &params.Capability, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter capability: %w", err), http.StatusBadRequest)
 		return
@@ -581,7 +581,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "domain" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "domain", c.Request.URL.Query(), &params.Domain, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "domain", queryOf(c), &params.Domain, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter domain: %w", err), http.StatusBadRequest)
 		return
@@ -589,7 +589,7 @@ func (siw *ServerInterfaceWrapper) ListAgents(c *gin.Context) {
 
 	// ------------- Optional query parameter "facets" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "facets", c.Request.URL.Query(), &params.Facets, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "facets", queryOf(c), &params.Facets, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter facets: %w", err), http.StatusBadRequest)
 		return
@@ -625,7 +625,7 @@ func (siw *ServerInterfaceWrapper) RemoveAgent(c *gin.Context) {
 
 	// ------------- Optional query parameter "team" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "team", c.Request.URL.Query(), &params.Team, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "team", queryOf(c), &params.Team, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter team: %w", err), http.StatusBadRequest)
 		return
@@ -686,7 +686,7 @@ func (siw *ServerInterfaceWrapper) GetDiff(c *gin.Context) {
 
 	// ------------- Optional query parameter "from" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "from", c.Request.URL.Query(), &params.From, runtime.BindQueryParameterOptions{Type: "integer", Format: "uint64"})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "from", queryOf(c), &params.From, runtime.BindQueryParameterOptions{Type: "integer", Format: "uint64"})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter from: %w", err), http.StatusBadRequest)
 		return
@@ -694,7 +694,7 @@ func (siw *ServerInterfaceWrapper) GetDiff(c *gin.Context) {
 
 	// ------------- Optional query parameter "to" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "to", c.Request.URL.Query(), &params.To, runtime.BindQueryParameterOptions{Type: "integer", Format: "uint64"})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "to", queryOf(c), &params.To, runtime.BindQueryParameterOptions{Type: "integer", Format: "uint64"})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter to: %w", err), http.StatusBadRequest)
 		return
@@ -730,7 +730,7 @@ func (siw *ServerInterfaceWrapper) GetAgentIdentity(c *gin.Context) {
 
 	// ------------- Optional query parameter "signed" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "signed", c.Request.URL.Query(), &params.Signed, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "signed", queryOf(c), &params.Signed, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter signed: %w", err), http.StatusBadRequest)
 		return
@@ -791,7 +791,7 @@ func (siw *ServerInterfaceWrapper) ListRevisions(c *gin.Context) {
 
 	// ------------- Optional query parameter "limit" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", queryOf(c), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
 		return
@@ -799,7 +799,7 @@ func (siw *ServerInterfaceWrapper) ListRevisions(c *gin.Context) {
 
 	// ------------- Optional query parameter "cursor" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", queryOf(c), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
 		return
@@ -851,7 +851,7 @@ func (siw *ServerInterfaceWrapper) Complete(c *gin.Context) {
 
 	// ------------- Optional query parameter "q" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", c.Request.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", queryOf(c), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter q: %w", err), http.StatusBadRequest)
 		return
@@ -859,7 +859,7 @@ func (siw *ServerInterfaceWrapper) Complete(c *gin.Context) {
 
 	// ------------- Optional query parameter "limit" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", queryOf(c), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
 		return
@@ -886,7 +886,7 @@ func (siw *ServerInterfaceWrapper) LookUpIdentity(c *gin.Context) {
 
 	// ------------- Required query parameter "subject" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, true, "subject", c.Request.URL.Query(), &params.Subject, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, true, "subject", queryOf(c), &params.Subject, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter subject: %w", err), http.StatusBadRequest)
 		return
@@ -894,7 +894,7 @@ func (siw *ServerInterfaceWrapper) LookUpIdentity(c *gin.Context) {
 
 	// ------------- Optional query parameter "limit" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", queryOf(c), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
 		return
@@ -902,7 +902,7 @@ func (siw *ServerInterfaceWrapper) LookUpIdentity(c *gin.Context) {
 
 	// ------------- Optional query parameter "cursor" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", queryOf(c), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
 		return
@@ -910,7 +910,7 @@ func (siw *ServerInterfaceWrapper) LookUpIdentity(c *gin.Context) {
 
 	// ------------- Optional query parameter "signed" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "signed", c.Request.URL.Query(), &params.Signed, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "signed", queryOf(c), &params.Signed, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter signed: %w", err), http.StatusBadRequest)
 		return
@@ -937,7 +937,7 @@ func (siw *ServerInterfaceWrapper) ImportFiles(c *gin.Context) {
 
 	// ------------- Optional query parameter "team" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "team", c.Request.URL.Query(), &params.Team, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "team", queryOf(c), &params.Team, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter team: %w", err), http.StatusBadRequest)
 		return
@@ -945,7 +945,7 @@ func (siw *ServerInterfaceWrapper) ImportFiles(c *gin.Context) {
 
 	// ------------- Optional query parameter "visibility" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "visibility", c.Request.URL.Query(), &params.Visibility, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "visibility", queryOf(c), &params.Visibility, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter visibility: %w", err), http.StatusBadRequest)
 		return
@@ -953,7 +953,7 @@ func (siw *ServerInterfaceWrapper) ImportFiles(c *gin.Context) {
 
 	// ------------- Optional query parameter "progress" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "progress", c.Request.URL.Query(), &params.Progress, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "progress", queryOf(c), &params.Progress, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter progress: %w", err), http.StatusBadRequest)
 		return
@@ -980,7 +980,7 @@ func (siw *ServerInterfaceWrapper) ListLogEntries(c *gin.Context) {
 
 	// ------------- Optional query parameter "agent" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "agent", c.Request.URL.Query(), &params.Agent, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "agent", queryOf(c), &params.Agent, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter agent: %w", err), http.StatusBadRequest)
 		return
@@ -988,7 +988,7 @@ func (siw *ServerInterfaceWrapper) ListLogEntries(c *gin.Context) {
 
 	// ------------- Optional query parameter "cursor" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", queryOf(c), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
 		return
@@ -1054,7 +1054,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "q" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", c.Request.URL.Query(), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "q", queryOf(c), &params.Q, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter q: %w", err), http.StatusBadRequest)
 		return
@@ -1062,7 +1062,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "limit" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", c.Request.URL.Query(), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "limit", queryOf(c), &params.Limit, runtime.BindQueryParameterOptions{Type: "integer", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter limit: %w", err), http.StatusBadRequest)
 		return
@@ -1070,7 +1070,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "cursor" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", c.Request.URL.Query(), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "cursor", queryOf(c), &params.Cursor, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter cursor: %w", err), http.StatusBadRequest)
 		return
@@ -1078,7 +1078,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "protocol" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "protocol", c.Request.URL.Query(), &params.Protocol, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "protocol", queryOf(c), &params.Protocol, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter protocol: %w", err), http.StatusBadRequest)
 		return
@@ -1086,7 +1086,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "identity" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "identity", c.Request.URL.Query(), &params.Identity, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "identity", queryOf(c), &params.Identity, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter identity: %w", err), http.StatusBadRequest)
 		return
@@ -1094,7 +1094,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "min_reputation" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_reputation", c.Request.URL.Query(), &params.MinReputation, runtime.BindQueryParameterOptions{Type: "number", Format: "double"})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "min_reputation", queryOf(c), &params.MinReputation, runtime.BindQueryParameterOptions{Type: "number", Format: "double"})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter min_reputation: %w", err), http.StatusBadRequest)
 		return
@@ -1102,7 +1102,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "tag" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "tag", c.Request.URL.Query(), &params.Tag, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "tag", queryOf(c), &params.Tag, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter tag: %w", err), http.StatusBadRequest)
 		return
@@ -1110,7 +1110,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "capability" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "capability", c.Request.URL.Query(), &params.Capability, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "capability", queryOf(c), &params.Capability, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter capability: %w", err), http.StatusBadRequest)
 		return
@@ -1118,7 +1118,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "domain" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "domain", c.Request.URL.Query(), &params.Domain, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "domain", queryOf(c), &params.Domain, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter domain: %w", err), http.StatusBadRequest)
 		return
@@ -1126,7 +1126,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "facets" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "facets", c.Request.URL.Query(), &params.Facets, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "facets", queryOf(c), &params.Facets, runtime.BindQueryParameterOptions{Type: "array", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter facets: %w", err), http.StatusBadRequest)
 		return
@@ -1134,7 +1134,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "mode" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "mode", c.Request.URL.Query(), &params.Mode, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "mode", queryOf(c), &params.Mode, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter mode: %w", err), http.StatusBadRequest)
 		return
@@ -1142,7 +1142,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "highlight" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "highlight", c.Request.URL.Query(), &params.Highlight, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "highlight", queryOf(c), &params.Highlight, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter highlight: %w", err), http.StatusBadRequest)
 		return
@@ -1150,7 +1150,7 @@ func (siw *ServerInterfaceWrapper) Search(c *gin.Context) {
 
 	// ------------- Optional query parameter "explain" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "explain", c.Request.URL.Query(), &params.Explain, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "explain", queryOf(c), &params.Explain, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter explain: %w", err), http.StatusBadRequest)
 		return
@@ -1215,7 +1215,7 @@ func (siw *ServerInterfaceWrapper) Submit(c *gin.Context) {
 
 	// ------------- Optional query parameter "wait" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", c.Request.URL.Query(), &params.Wait, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", queryOf(c), &params.Wait, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter wait: %w", err), http.StatusBadRequest)
 		return
@@ -1251,7 +1251,7 @@ func (siw *ServerInterfaceWrapper) GetSubmission(c *gin.Context) {
 
 	// ------------- Optional query parameter "wait" -------------
 
-	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", c.Request.URL.Query(), &params.Wait, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "wait", queryOf(c), &params.Wait, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
 	if err != nil {
 		siw.ErrorHandler(c, fmt.Errorf("Invalid format for parameter wait: %w", err), http.StatusBadRequest)
 		return

@@ -273,7 +273,7 @@ type ListRevisionsParams struct {
 
 // CompleteParams defines parameters for Complete.
 type CompleteParams struct {
-	// Q What has been typed so far. Its last word needs two letters.
+	// Q What has been typed so far. Its last word needs three letters.
 	Q     string `form:"q,omitempty" json:"q,omitempty"`
 	Limit *Limit `form:"limit,omitempty" json:"limit,omitempty"`
 }
