@@ -28,6 +28,20 @@ func (r *ranking) keepOnePerGroup() {
 	})
 }
 
+// addStrays adds units of other sites to a finished ranking of one site.
+func (r *ranking) addStrays(strays []slot) {
+	kept := len(r.best)
+	for _, s := range strays {
+		if u, boosted := &r.view.units[s], r.view.boosted(r.scorer, s); boosted > 0 {
+			r.best = append(r.best, ranked{place{boosted, u.key}, s, u.site, boosted})
+		}
+	}
+	if len(r.best) > kept {
+		r.sites = map[site]siteShare{}
+		r.reorder(kept)
+	}
+}
+
 // crowd lowers the scores of each site's further results, and reports whether it had any.
 func (r *ranking) crowd() (changed bool) {
 	if r.crowded = false; !r.mayBeCrowded() {

@@ -115,7 +115,7 @@ func (v *view) nearestBySigns(query Vector, selected *selection) []slot {
 		slices.SortFunc(equals, v.byKey)
 		for _, s := range equals {
 			site := v.units[s].site
-			if taken[site]++; taken[site] <= shortlistBySite || selected.oneSite {
+			if taken[site]++; taken[site] <= shortlistBySite || selected.bulk != nil {
 				nearest = append(nearest, s)
 			}
 			if len(nearest) == shortlistBySigns {

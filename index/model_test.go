@@ -294,7 +294,12 @@ func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
 		var changes []Change
 		for i := range blockSize + 500 {
 			change := listed(agent(fmt.Sprint("n", i), text(1+i%7), "s: "+text(4), "t: "+text(1+i%3)))[0]
-			change.Units[0].Site = []string{"", "", "big"}[i%3]
+			// Those who see only the big site's units see a few strays as well.
+			if unit := &change.Units[0]; i%3 == 0 {
+				unit.Site, unit.Audiences = "big", []string{"all", "big"}
+			} else if i%400 == 1 {
+				unit.Audiences = []string{"all", "big"}
+			}
 			want.byEntry[change.ID] = &Standing{Reputation: reputation.Combine(catalog.Estimate{Score: random.Float64()}, catalog.Availability{Value: 1})}
 			changes = append(changes, change)
 		}
@@ -306,7 +311,7 @@ func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
 		t.Errorf("%d slots hold %d units: the table was not renumbered", slots, len(want.units))
 	}
 	for i := range 24 {
-		query := Query{Text: text(3 + i), Limit: 1 + i, Filter: Filter{Audiences: everyone}}
+		query := Query{Text: text(3 + i), Limit: 1 + i, Filter: Filter{Audiences: []string{"all", "all", "big"}[i%3:][:1]}}
 		results, all := must(ix.Search(query))(t), want.search(query)
 		if diff := gocmp.Diff(all[:query.Limit], answersOf(t, results)); diff != "" || results.Total != min(len(all), MaxTotal) {
 			t.Errorf("%q: total %d of %d, hits (-want +got):\n%s", query.Text, results.Total, len(all), diff)

@@ -3,14 +3,16 @@ package index
 import (
 	"math"
 	"slices"
+
+	"github.com/bits-and-blooms/bitset"
 )
 
 // A ranking keeps the best units of a search, scoring as few as it can.
 type ranking struct {
-	view     *view
-	scorer   *scorer
-	selected *selection
-	size     int
+	view   *view
+	scorer *scorer
+	among  *bitset.BitSet
+	size   int
 	// tick is the score that a bound counts in.
 	tick uint64
 	// forecasts lets the bar run ahead of the last place so far.
@@ -26,7 +28,7 @@ type ranking struct {
 	// floor is the bound that any unit needs to have a chance, and least what
 	// that bound must be once it is multiplied by the unit's own boost.
 	floor, least uint32
-	// sites is nil when all results are of one site, which then crowds nobody.
+	// sites is nil in a ranking without crowding.
 	sites map[site]siteShare
 	// crowded says that some site needs more than least for another place.
 	crowded bool
@@ -41,32 +43,37 @@ type ranked struct {
 }
 
 // rank returns the best units, in order.
+func (v *view) rank(s *scorer, selected *selection, size int) []ranked {
+	switch {
+	case len(s.terms) == 0:
+		return nil
+	case s.oneSite:
+		return v.rankAmong(s, selected.BitSet, size, false).best
+	case selected.bulk == nil:
+		return v.rankAmong(s, selected.BitSet, size, true).best
+	}
+	// Crowding leaves one site's results in their order, and would only lower the bar.
+	r := v.rankAmong(s, selected.bulk, size, false)
+	r.addStrays(selected.strays)
+	return r.best
+}
+
+// rankAmong returns the finished ranking of some units.
 //
 // The slots swept so far are a sample of all, from which the last place can be
 // foreseen: the third best of a fiftieth is nearly always below the tenth best
 // of the whole. A first sweep holds units to such forecasts. Should one prove
 // too high, a second sweep goes without.
-func (v *view) rank(s *scorer, selected *selection, size int) []ranked {
-	if len(s.terms) == 0 {
-		return nil
+func (v *view) rankAmong(s *scorer, among *bitset.BitSet, size int, crowds bool) *ranking {
+	for forecasts := true; ; forecasts = false {
+		r := &ranking{view: v, scorer: s, among: among, size: size, tick: tickSize(s.terms), forecasts: forecasts, best: make([]ranked, 0, 2*size)}
+		if r.floor = uint32(min(max(1, s.leastScore/r.tick), maxTicks+1)); crowds {
+			r.sites = map[site]siteShare{}
+		}
+		if r.fill(); !forecasts || r.bar == 0 || len(r.best) == size && r.best[size-1].score >= r.bar {
+			return r
+		}
 	}
-	r := v.newRanking(s, selected, size, true)
-	if r.fill(); r.bar > 0 && (len(r.best) < size || r.best[size-1].score < r.bar) {
-		r = v.newRanking(s, selected, size, false)
-		r.fill()
-	}
-	return r.best
-}
-
-func (v *view) newRanking(s *scorer, selected *selection, size int, forecasts bool) *ranking {
-	r := &ranking{
-		view: v, scorer: s, selected: selected, size: size, tick: tickSize(s.terms), forecasts: forecasts,
-		best: make([]ranked, 0, 2*size),
-	}
-	if r.floor = uint32(min(max(1, s.leastScore/r.tick), maxTicks+1)); !selected.oneSite && !s.oneSite {
-		r.sites = map[site]siteShare{}
-	}
-	return r
 }
 
 func (r *ranking) fill() {
@@ -74,8 +81,9 @@ func (r *ranking) fill() {
 	defer blocks.Put(b)
 	r.pending = b.pending[:0]
 	b.sweep(r.scorer.terms, slot(len(r.view.units)), r)
-	for len(r.pending) > 0 {
-		r.scoreBest(1)
+	// The longer this goes on, the fewer drop out: what is left may all be equals.
+	for count := r.size; len(r.pending) > 0; count += count/2 + 1 {
+		r.scoreBest(count, r.size)
 	}
 }
 
@@ -92,8 +100,8 @@ func (r *ranking) placesWithin(share float64) int {
 // offer considers some units.
 func (r *ranking) offer(candidates []candidate) {
 	for _, c := range candidates {
-		// This is also the access check: selected holds only what the caller may see.
-		if r.selected.Test(uint(c.slot())) && !r.hopeless(c) {
+		// This is also the access check: among holds only what the caller may see.
+		if r.among.Test(uint(c.slot())) && !r.hopeless(c) {
 			r.pending = append(r.pending, c)
 		}
 	}
@@ -103,18 +111,20 @@ func (r *ranking) hopeless(c candidate) bool {
 	return c.bound() < r.least || r.crowded && c.bound() < r.sites[r.view.units[c.slot()].site].least
 }
 
-// scoreBest scores the most promising candidates, which raises the bar for the
-// others. A share of the slots has been swept.
-func (r *ranking) scoreBest(share float64) {
-	places := r.placesWithin(share)
-	// A long queue is one of equals, such as copies, and few will drop out of it.
-	rest := max(0, len(r.pending)-max(places, len(r.pending)/64))
+// scoreBest scores so many of the most promising candidates, and raises the bar
+// for the others to the last of so many places.
+func (r *ranking) scoreBest(count, places int) {
+	rest := max(0, len(r.pending)-count)
 	moveHighestLast(r.pending, rest)
 	kept := len(r.best)
 	for _, c := range r.pending[rest:] {
-		if boosted := r.view.boosted(r.scorer, c.slot()); boosted > 0 && boosted >= r.bar {
-			u := &r.view.units[c.slot()]
-			r.best = append(r.best, ranked{place{boosted, u.key}, c.slot(), u.site, boosted})
+		boosted := r.view.boosted(r.scorer, c.slot())
+		if boosted == 0 || boosted < r.bar {
+			continue
+		}
+		u := &r.view.units[c.slot()]
+		if here := (place{boosted, u.key}); kept < r.size || here.compare(r.best[kept-1].place) < 0 {
+			r.best = append(r.best, ranked{here, c.slot(), u.site, boosted})
 		}
 	}
 	if len(r.best) > kept {

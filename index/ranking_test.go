@@ -179,3 +179,20 @@ func TestMoveHighestLast(t *testing.T) {
 		}
 	})
 }
+
+func FuzzAnyTextFindsItsOwnEntry(f *testing.F) {
+	for _, text := range []string{"İstanbul ǅ", "did:web:a.example#k", "https://[::1]:80/x", "ﬁle’s C++ ½", "咖啡 getHTTP2", "\x01\x04abc", "a\u0301\u0301b"} {
+		f.Add(text, "istanbull")
+	}
+	f.Fuzz(func(t *testing.T, text, other string) {
+		ix := indexOf(t, agent("Name", strings.ToValidUTF8(text, " ")), agent(strings.ToValidUTF8(other, " ")+"!", "x"))
+		for _, asked := range []string{text, other, text + "s"} {
+			must(ix.Complete(asked, everyone, 3))(t)
+			results := must(ix.Search(Query{Text: asked, Limit: 2, Highlight: true, Explain: true, Filter: Filter{Audiences: everyone}}))(t)
+			counts := slices.ContainsFunc(queryWords(asked), func(w queryWord) bool { return w.kind != stopWord && !askingWords[w.term] })
+			if asked == text && counts && len(text) < maxText && !slices.Contains(names(t, results), "Name") {
+				t.Errorf("%q does not find the entry that it describes", text)
+			}
+		}
+	})
+}

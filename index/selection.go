@@ -21,8 +21,10 @@ type selection struct {
 	visible *selection
 	// units is how many there are, and entries how many entries they are of.
 	units, entries int
-	// oneSite says that they are all of the same site.
-	oneSite bool
+	// When nearly all are of one site, as in a company's catalog, bulk has those
+	// and strays the others. Otherwise bulk is nil.
+	bulk   *bitset.BitSet
+	strays []slot
 }
 
 // maxCachedFilters is enough for the filters that are in steady use. Each
@@ -104,12 +106,33 @@ func (v *view) summarize(selected *selection) {
 			selected.entries--
 		}
 	}
-	first, _ := selected.NextSet(0)
+	selected.bulk, selected.strays = v.bulkOf(selected)
+}
+
+// Strays are at most one unit in strayShare, and few enough to score one by one.
+const (
+	strayShare = 100
+	maxStrays  = 500
+)
+
+func (v *view) bulkOf(selected *selection) (bulk *bitset.BitSet, strays []slot) {
+	middle, ok := selected.NextSet(uint(len(v.units) / 2))
+	if !ok {
+		middle, _ = selected.NextSet(0)
+	}
 	for s := range selected.EachSet() {
-		if selected.oneSite = v.units[s].site == v.units[first].site; !selected.oneSite {
-			break
+		if v.units[s].site == v.units[middle].site {
+			continue
+		}
+		if strays = append(strays, slot(s)); len(strays) > min(maxStrays, selected.units/strayShare) {
+			return nil, nil
 		}
 	}
+	bulk = selected.Clone()
+	for _, s := range strays {
+		bulk.Clear(uint(s))
+	}
+	return bulk, strays
 }
 
 // rivals returns the other selected units of a unit's group.

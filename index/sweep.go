@@ -84,7 +84,8 @@ func (b *block) sweep(terms []term, end slot, top *ranking) {
 		top.offer(completeBounds(near, headStart, leveled[:skipped], boosts.highest, top.least))
 		// The page is brought up to date at ever longer steps, as it changes ever less.
 		if to == milestone {
-			top.scoreBest(float64(to) / float64(end))
+			places := top.placesWithin(float64(to) / float64(end))
+			top.scoreBest(places, places)
 			milestone *= 4
 		}
 	}

@@ -79,6 +79,9 @@ func (v *view) addGuesses(r *reading, words []queryWord, at int, weight uint64, 
 		if err != nil {
 			return 0, err
 		}
+		if holders == 0 {
+			continue
+		}
 		ifRight := word.emphasis() * rarity(holders, visible.units)
 		if r.terms = append(r.terms, term{p, wholeWeight(guessWeight * ifRight), catalog.MatchedGuess, guess, stem, word.word()}); i == 0 {
 			weight = wholeWeight(ifRight)
