@@ -83,6 +83,8 @@ type scoredUnit struct {
 	Unit
 	texts              []counted
 	boosted, relevance float64
+	// words is how many of the query's it holds.
+	words int
 }
 
 // visible returns the units that a query's audiences may see, and the typical lengths of all.
@@ -115,6 +117,9 @@ func (m model) scored(query Query) []scoredUnit {
 	}
 	for i, u := range units {
 		standing, discount := m.of(u.Entry.ID), passageDiscount(len(u.texts)-1)
+		for term := range weights {
+			units[i].words += int(min(1, u.texts[0].frequency[term]))
+		}
 		var bestSkill uint64
 		outcomes := standing.Reputation.Outcomes.Score
 		for number, p := range u.texts[2:] {
@@ -151,7 +156,7 @@ func (m model) search(query Query) []answer {
 	var results []scoredUnit
 	given, places := map[catalog.ID]bool{}, map[site]int{}
 	for _, u := range m.matches(query) {
-		if !given[u.Group] {
+		if !given[u.Group] && (!query.FitOnly || query.Text == "" || u.relevance >= leastFit && u.words >= min(2, len(queryWords(query.Text)))) {
 			places[siteOf(u.Unit)]++
 			u.boosted *= crowding(places[siteOf(u.Unit)])
 			results, given[u.Group] = append(results, u), true
@@ -259,11 +264,13 @@ func compareAllPages(t *rapid.T, ix *Index, m model) {
 		Facets: rapid.SampledFrom([][]Field{nil, {TagField, DomainField}}).Draw(t, "facets"),
 		Limit:  rapid.IntRange(1, 8).Draw(t, "limit"),
 	}
+	total := len(m.search(query))
+	query.FitOnly = rapid.Bool().Draw(t, "fitOnly")
 	want, wantFacets, got := m.search(query), m.facets(query), []answer{}
 	for {
 		results := must(ix.Search(query))(t)
-		if results.Total != len(want) {
-			t.Fatalf("total is %d, want %d", results.Total, len(want))
+		if results.Total != total {
+			t.Fatalf("total is %d, want %d", results.Total, total)
 		}
 		if diff := gocmp.Diff(wantFacets, results.Facets); diff != "" {
 			t.Fatalf("facets (-want +got):\n%s", diff)
@@ -316,5 +323,22 @@ func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
 		if diff := gocmp.Diff(all[:query.Limit], answersOf(t, results)); diff != "" || results.Total != min(len(all), MaxTotal) {
 			t.Errorf("%q: total %d of %d, hits (-want +got):\n%s", query.Text, results.Total, len(all), diff)
 		}
+	}
+}
+
+func TestAForecastThatIsTooHighLosesNothing(t *testing.T) {
+	// The first slots hold the best units, and so are no fair sample of the rest.
+	want, ix := newModel(), indexOf(t)
+	for _, batch := range []struct{ from, to int }{{0, 5}, {5, 20 * firstBlock}} {
+		var entries []*catalog.Entry
+		for i := batch.from; i < batch.to; i++ {
+			entries = append(entries, agent(fmt.Sprint("n", i), "weather"+strings.Repeat(" filler", min(i, 5+i%40))))
+		}
+		want.apply(listed(entries...))
+		check(t, ix.Apply(listed(entries...), 1))
+	}
+	query := Query{Text: "weather", Limit: 10, Filter: Filter{Audiences: everyone}}
+	if diff := gocmp.Diff(want.search(query)[:10], answersOf(t, must(ix.Search(query))(t))); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
