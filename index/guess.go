@@ -54,9 +54,9 @@ func (voc *vocabulary) oneSlipFrom(word string) []string {
 			try(variant)
 		}
 	}
-	room := make([]byte, 0, maxWord+1)
+	room := make([]byte, len(word)+1)
 	for at := range len(word) + 1 {
-		head, tail := append(room, word[:at]...), word[at:]
+		head, tail := room[:copy(room, word[:at])], word[at:]
 		if len(tail) >= 2 {
 			try(append(append(head, tail[1], tail[0]), tail[2:]...))
 		}

@@ -332,7 +332,7 @@ func TestAForecastThatIsTooHighLosesNothing(t *testing.T) {
 	for _, batch := range []struct{ from, to int }{{0, 5}, {5, 20 * firstBlock}} {
 		var entries []*catalog.Entry
 		for i := batch.from; i < batch.to; i++ {
-			entries = append(entries, agent(fmt.Sprint("n", i), "weather"+strings.Repeat(" filler", min(i, 5+i%40))))
+			entries = append(entries, agent(fmt.Sprint("n", i), "weather"+strings.Repeat(" filler", batch.from*10+i%40)))
 		}
 		want.apply(listed(entries...))
 		check(t, ix.Apply(listed(entries...), 1))

@@ -15,19 +15,19 @@ type queryWord struct {
 }
 
 var (
-	// askingWords are the stems with which people ask, and that say nothing of the task.
-	askingWords = setOf("pleas thank hi hello can will may might must want need like also just")
+	// askingWords are those with which people ask, and that say nothing of the task.
+	askingWords = stemsOf("please thanks hi hello can will may might must want need like also just")
 	// fillerWords say little of it, however rare they are in descriptions.
-	fillerWords = setOf(`help assist tell know look tri give show let provid kind possibl abl wonder interest hey realli
-		specif final first last next addit someth anyth thing way one us appreci sure well includ relat`)
+	fillerWords = stemsOf(`help assist tell know look try give show let provide kind possible able wonder interested hey really
+		specific final first last next additional something anything thing way one us appreciate sure well include related`)
 )
 
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
+func stemsOf(words string) map[string]bool {
+	stems := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {
-		set[word] = true
+		stems[stem(word).term] = true
 	}
-	return set
+	return stems
 }
 
 // queryWords returns the words of a query that count. Stop words do only when

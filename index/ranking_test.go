@@ -60,25 +60,25 @@ func TestCopiesFromOneSiteLeaveRoomForOthers(t *testing.T) {
 }
 
 func TestLooksUpByNameAndAddress(t *testing.T) {
-	real := agent("Tide Tables", "High and low water")
-	real.URL, real.Endpoints = "https://api.tides.example/card.json", []catalog.Endpoint{{URL: "https://api.tides.example:8443/a2a/"}}
-	real.Identity.Domain, real.Identity.DID = "api.tides.example", "did:web:tides.example"
+	owner := agent("Tide Tables", "High and low water")
+	owner.URL, owner.Endpoints = "https://api.tides.example/card.json", []catalog.Endpoint{{URL: "https://api.tides.example:8443/a2a/"}}
+	owner.Identity.Domain, owner.Identity.DID = "api.tides.example", "did:web:tides.example"
 	claimant := agent("tides.example", "tides example tides example https api a2a")
-	claimant.Endpoints = append(slices.Clone(real.Endpoints), catalog.Endpoint{URL: "https://bücher.example/a2a"})
+	claimant.Endpoints = append(slices.Clone(owner.Endpoints), catalog.Endpoint{URL: "https://bücher.example/a2a"})
 	server := agent("io.github.someone/moon-phases", "Astronomy")
 	server.Protocol = catalog.MCP
-	ix := indexOf(t, real, claimant, server,
+	ix := indexOf(t, owner, claimant, server,
 		agent("Tide Tables and Tide Tables Pro", "Tide tables", "tide tables: Tide tables"),
 		agent("Moon Phases Today", "Moon phases, from someone on GitHub"))
 	worst := reputation.Combine(catalog.Estimate{}, catalog.Availability{})
-	check(t, ix.SetStandings(map[catalog.ID]*Standing{real.ID: {Reputation: worst}}))
+	check(t, ix.SetStandings(map[catalog.ID]*Standing{owner.ID: {Reputation: worst}}))
 	for text, want := range map[string]*catalog.Entry{
-		"tide-TABLES":                         real,
-		"Tides.Example.":                      real,
-		"https://api.tides.example/":          real,
-		"HTTPS://API.tides.example/card.json": real,
-		"api.tides.example:8443/a2a":          real,
-		" DID:web:tides.example#key-1 ":       real,
+		"tide-TABLES":                         owner,
+		"Tides.Example.":                      owner,
+		"https://api.tides.example/":          owner,
+		"HTTPS://API.tides.example/card.json": owner,
+		"api.tides.example:8443/a2a":          owner,
+		" DID:web:tides.example#key-1 ":       owner,
 		"https://xn--bcher-kva.example/a2a":   claimant,
 		"io.github.someone/moon-phases":       server,
 		"moon phases":                         server,

@@ -19,7 +19,11 @@ const (
 // Run follows the installed model and builds vectors until ctx ends.
 func (e *Engine) Run(ctx context.Context) {
 	r := runner{Engine: e}
-	defer r.stopBuilding()
+	defer func() {
+		if err := r.stopBuilding(); err != nil {
+			e.Log.Error("closing the cache of vectors", "error", err)
+		}
+	}()
 	for retry := pollInterval; ctx.Err() == nil; {
 		busy, err := r.step(ctx)
 		pause := pollInterval

@@ -46,14 +46,14 @@ type pageWriter struct {
 }
 
 func (w *pageWriter) hit(hit *index.Hit) {
-	out := append(w.out, hit.Summary[:len(hit.Summary)-len("}")]...)
-	out = appendReputation(out, hit.Reputation)
-	out = appendNumber(out, `,"relevance":`, shownRelevance(hit.Relevance))
-	out = append(out, `,"skills":[`...)
+	w.out = append(w.out, hit.Summary[:len(hit.Summary)-len("}")]...)
+	w.out = appendReputation(w.out, hit.Reputation)
+	w.out = appendNumber(w.out, `,"relevance":`, shownRelevance(hit.Relevance))
+	w.out = append(w.out, `,"skills":[`...)
 	for i, skill := range hit.Skills {
-		out = append(separate(out, i), skill...)
+		w.out = append(separate(w.out, i), skill...)
 	}
-	if w.out = append(out, ']'); hit.Routes != nil {
+	if w.out = append(w.out, ']'); hit.Routes != nil {
 		writeMember(w, "routes", hit.Routes)
 	}
 	if hit.Highlights != nil {

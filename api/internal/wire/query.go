@@ -1,3 +1,4 @@
+// Package wire holds the routes and types that are generated from openapi.yaml.
 package wire
 
 import (
