@@ -39,19 +39,38 @@ func (b *block) groups(from, to slot) []group {
 	return b.sums[from%blockSize/groupSize:][:(to-from+groupSize-1)/groupSize]
 }
 
-// addList adds the bounds of the postings below end, and returns the others.
+// bySlot returns the sums one by one. As on every platform that we build for,
+// the lowest lane must come first in memory.
+func (b *block) bySlot() *[blockSize]uint16 { return (*[blockSize]uint16)(unsafe.Pointer(&b.sums)) }
+
+// addList adds the bounds of the postings below end, and returns how many those were.
 //
 //go:noinline // so that the loop has the registers to itself
-func (b *block) addList(list []posting, end slot, factor uint32) []posting {
-	// As on every platform that we build for, the lowest lane comes first in memory.
-	sums, stop := (*[blockSize]uint16)(unsafe.Pointer(&b.sums)), newPosting(end, 0)
+func (b *block) addList(list []posting, end slot, factor uint32) int {
+	sums, stop := b.bySlot(), newPosting(end, 0)
 	for i, p := range list {
 		if p >= stop {
-			return list[i:]
+			return i
 		}
 		sums[p.slot()%blockSize] += uint16(uint32(p.bound())*factor>>16 + 1)
 	}
-	return nil
+	return len(list)
+}
+
+// takeList zeroes the sums of the postings below end. It returns the slots
+// whose sum was at least floor, and how many postings there were.
+//
+//go:noinline // as addList
+func (b *block) takeList(list []posting, end slot, floor uint32) (found []candidate, taken int) {
+	sums, stop := b.bySlot(), newPosting(end, 0)
+	var count uint32
+	for ; taken < len(list) && list[taken] < stop; taken++ {
+		s := list[taken].slot()
+		sum := uint32(sums[s%blockSize])
+		sums[s%blockSize], b.found[count%blockSize] = 0, newCandidate(s, sum)
+		count += ^(sum - floor) >> 31 // as in groupsReaching
+	}
+	return b.found[:count], taken
 }
 
 // levels hold four bits for every slot, such as a very common term's bound,

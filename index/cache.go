@@ -1,6 +1,8 @@
 package index
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"sync"
 
@@ -57,6 +59,31 @@ func newPostingsCache() *postingsCache {
 func (c *postingsCache) resize(units int) {
 	c.terms.SetMaximum(uint64(max(minCacheBytes, units*cacheBytesPerUnit)))
 }
+
+// Warm decodes the postings of the common words, which takes the first searches
+// after a start a long time. It stops when ctx ends.
+func (ix *Index) Warm(ctx context.Context) error {
+	var words []string
+	err := ix.reading(func(v *view) error {
+		for word, holders := range v.vocabulary.atMost {
+			if int(holders)*warmShare >= v.count {
+				words = append(words, word)
+			}
+		}
+		slices.SortFunc(words, func(a, b string) int { return cmp.Compare(v.vocabulary.atMost[b], v.vocabulary.atMost[a]) })
+		return nil
+	})
+	for i := 0; i < len(words) && err == nil && ctx.Err() == nil; i++ {
+		err = ix.reading(func(v *view) error {
+			_, _, err := v.postingsOf(stem(words[i]).term, v.selection(new(Filter)))
+			return err
+		})
+	}
+	return err
+}
+
+// warmShare makes a word common enough when one in so many units holds it.
+const warmShare = 500
 
 // postingsOf returns a term's postings as of this generation, and how many of
 // the visible units hold it. Counting any other would let scores tell of them.

@@ -15,13 +15,12 @@ func (ix *Index) Complete(text string, audiences []string, limit int) ([]string,
 		_, size := utf8.DecodeRuneInString(text[at:])
 		start = at + size
 	}
-	ix.mu.RLock()
-	defer ix.mu.RUnlock()
-	if ix.view == nil {
-		return nil, ErrClosed
-	}
-	words := ix.view.vocabulary.startingWith(string(fold(norm.NFKC.String(text[start:]))))
-	words, err := ix.view.commonest(words, limit, ix.view.selection(&Filter{Audiences: audiences}))
+	var words []string
+	err := ix.reading(func(v *view) (err error) {
+		words = v.vocabulary.startingWith(string(fold(norm.NFKC.String(text[start:]))))
+		words, err = v.commonest(words, limit, v.selection(&Filter{Audiences: audiences}))
+		return err
+	})
 	for i, word := range words {
 		words[i] = text[:start] + word
 	}

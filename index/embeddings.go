@@ -88,33 +88,27 @@ func (ix *Index) SetVectors(units []Embedded) error {
 }
 
 // Unembedded returns the entries with a unit that has no vectors, newest first.
-func (ix *Index) Unembedded() []catalog.ID {
-	ix.mu.RLock()
-	defer ix.mu.RUnlock()
-	if ix.view == nil || len(ix.view.embeddings.byKey) == ix.view.count {
-		return nil
-	}
-	var ids []catalog.ID
-	for s, vectors := range slices.Backward(ix.view.vectors) {
-		if vectors == nil && ix.view.live.Test(uint(s)) {
-			ids = append(ids, ix.view.units[s].id())
+func (ix *Index) Unembedded() (ids []catalog.ID) {
+	_ = ix.reading(func(v *view) error { // a closed index has none
+		for s := len(v.units) - 1; s >= 0 && len(v.embeddings.byKey) < v.count; s-- {
+			if v.vectors[s] == nil && v.live.Test(uint(s)) {
+				ids = append(ids, v.units[s].id())
+			}
 		}
-	}
+		return nil
+	})
 	return slices.Compact(ids)
 }
 
 // Coverage counts the units that some audiences may see, and those of them that have vectors.
 func (ix *Index) Coverage(audiences []string) (embedded, all int) {
-	ix.mu.RLock()
-	defer ix.mu.RUnlock()
-	if ix.view == nil {
-		return 0, 0
-	}
-	visible := ix.view.selection(&Filter{Audiences: audiences})
-	for s := range visible.EachSet() {
-		if ix.view.vectors[s] != nil {
-			embedded++
+	_ = ix.reading(func(v *view) error { // a closed index has none
+		for s := range v.selection(&Filter{Audiences: audiences}).EachSet() {
+			if all++; v.vectors[s] != nil {
+				embedded++
+			}
 		}
-	}
-	return embedded, visible.units
+		return nil
+	})
+	return embedded, all
 }

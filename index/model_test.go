@@ -317,8 +317,9 @@ func TestLargeIndexRanksLikeTheExhaustiveScorer(t *testing.T) {
 	if slots := len(ix.view.units); slots != len(want.units) {
 		t.Errorf("%d slots hold %d units: the table was not renumbered", slots, len(want.units))
 	}
-	for i := range 24 {
-		query := Query{Text: text(3 + i), Limit: 1 + i, Filter: Filter{Audiences: []string{"all", "all", "big"}[i%3:][:1]}}
+	check(t, ix.Warm(t.Context()))
+	for i := range 36 {
+		query := Query{Text: text(1 + i*i/40), Limit: 1 + i%12, Filter: Filter{Audiences: []string{"all", "all", "big"}[i%3:][:1]}}
 		results, all := must(ix.Search(query))(t), want.search(query)
 		if diff := gocmp.Diff(all[:query.Limit], answersOf(t, results)); diff != "" || results.Total != min(len(all), MaxTotal) {
 			t.Errorf("%q: total %d of %d, hits (-want +got):\n%s", query.Text, results.Total, len(all), diff)

@@ -80,7 +80,7 @@ func (r *ranking) fill() {
 	b := blocks.Get().(*block)
 	defer blocks.Put(b)
 	r.pending = b.pending[:0]
-	b.sweep(r.scorer.terms, slot(len(r.view.units)), r)
+	newSweep(b, r).run()
 	// The longer this goes on, the fewer drop out: what is left may all be equals.
 	for count := r.size; len(r.pending) > 0; count += count/2 + 1 {
 		r.scoreBest(count, r.size)

@@ -45,21 +45,30 @@ type Results struct {
 const MaxTotal = 1000
 
 // Search answers a query.
-func (ix *Index) Search(query Query) (Results, error) {
+func (ix *Index) Search(query Query) (results Results, err error) {
 	after, err := parseBookmark(query.After)
 	if err != nil {
 		return Results{}, err
 	}
+	err = ix.reading(func(v *view) (err error) {
+		answer := v.search
+		if strings.TrimSpace(query.Text) == "" {
+			answer = v.list
+		}
+		results, err = answer(&query, v.selection(&query.Filter), after)
+		return err
+	})
+	return results, err
+}
+
+// reading lets fn read the view, which does not change meanwhile.
+func (ix *Index) reading(fn func(*view) error) error {
 	ix.mu.RLock()
 	defer ix.mu.RUnlock()
 	if ix.view == nil {
-		return Results{}, ErrClosed
+		return ErrClosed
 	}
-	selected := ix.view.selection(&query.Filter)
-	if strings.TrimSpace(query.Text) == "" {
-		return ix.view.list(&query, selected, after)
-	}
-	return ix.view.search(&query, selected, after)
+	return fn(ix.view)
 }
 
 func (v *view) search(query *Query, selected *selection, after bookmark) (Results, error) {

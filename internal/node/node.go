@@ -68,6 +68,11 @@ func Start(ctx context.Context, data *Data, options Options) (*Node, error) {
 	}
 	ctx, n.stop = context.WithCancel(context.WithoutCancel(ctx))
 	n.background.Go(func() { n.Follower.Run(ctx) })
+	n.background.Go(func() {
+		if n.Follower.Sync(ctx) == nil {
+			_ = ix.Warm(ctx) // a search that meets the same fault reports it
+		}
+	})
 	n.background.Go(func() { n.meaning.Run(ctx) })
 	n.background.Go(func() { n.Worker.Run(ctx) })
 	n.background.Go(func() { n.Worker.Rescore(ctx) })
