@@ -28,7 +28,7 @@ func (ix *Index) UseModel(model Model) error {
 	return ix.change(func(v *view) error {
 		if v.embeddings.model != model {
 			*v.embeddings = embeddings{model, map[string]*passageVectors{}}
-			clear(v.vectors)
+			v.vectors = vectorsBySlot{of: make([]*passageVectors, len(v.units))}
 		}
 		return nil
 	})
@@ -81,7 +81,8 @@ func (ix *Index) SetVectors(units []Embedded) error {
 			if want := int(v.sizes[s].passages) * v.embeddings.model.Dimensions; len(prepared[i].values) != want {
 				return fmt.Errorf("the vectors of %s have %d numbers, not %d", u.Entry.ID, len(prepared[i].values), want)
 			}
-			v.vectors[s], v.embeddings.byKey[v.units[s].key] = prepared[i], prepared[i]
+			v.vectors.set(s, prepared[i])
+			v.embeddings.byKey[v.units[s].key] = v.vectors.of[s]
 		}
 		return nil
 	})
@@ -91,7 +92,7 @@ func (ix *Index) SetVectors(units []Embedded) error {
 func (ix *Index) Unembedded() (ids []catalog.ID) {
 	_ = ix.reading(func(v *view) error { // a closed index has none
 		for s := len(v.units) - 1; s >= 0 && len(v.embeddings.byKey) < v.count; s-- {
-			if v.vectors[s] == nil && v.live.Test(uint(s)) {
+			if v.vectors.of[s] == nil && v.live.Test(uint(s)) {
 				ids = append(ids, v.units[s].id())
 			}
 		}
@@ -104,7 +105,7 @@ func (ix *Index) Unembedded() (ids []catalog.ID) {
 func (ix *Index) Coverage(audiences []string) (embedded, all int) {
 	_ = ix.reading(func(v *view) error { // a closed index has none
 		for s := range v.selection(&Filter{Audiences: audiences}).EachSet() {
-			if all++; v.vectors[s] != nil {
+			if all++; v.vectors.of[s] != nil {
 				embedded++
 			}
 		}

@@ -49,7 +49,7 @@ func (v *view) blend(r *reading, meaning *Meaning, selected *selection) bool {
 	// that its words put just ahead of it, so that it is found meanwhile.
 	ahead := closest
 	for _, u := range v.rank(newScorer(r, false), selected, shortlistByWords) {
-		if v.vectors[u.slot] != nil {
+		if v.vectors.of[u.slot] != nil {
 			ahead = m.measure(u.slot)
 		} else if ahead > 0 {
 			m.postings.add(u.slot, ahead, []passageImpact{{impact: ahead}})
@@ -77,7 +77,7 @@ func (m *measurer) measure(s slot) uint8 {
 	if done {
 		return best
 	}
-	vectors, model := m.view.vectors[s], m.view.embeddings.model
+	vectors, model := m.view.vectors.of[s], m.view.embeddings.model
 	discount := passageDiscount(len(vectors.lengths))
 	inPassages := make([]passageImpact, 0, 8)
 	for number, length := range vectors.lengths {
@@ -102,11 +102,14 @@ func (m Model) impact(cosine, discount float64) uint8 {
 func (v *view) nearestBySigns(query Vector, selected *selection) []slot {
 	signs := query.appendSigns(nil)
 	byDifferences := make([][]slot, 64*len(signs)+1)
-	for s := range selected.EachSet() {
-		if vectors := v.vectors[s]; vectors != nil {
-			differences := vectors.fewestDifferences(signs)
-			byDifferences[differences] = append(byDifferences[differences], slot(s))
+	rest := v.vectors.signs
+	for _, owner := range v.vectors.owners {
+		// This is also the access check: selected holds only what the caller may see.
+		if selected.Test(uint(owner.slot)) {
+			differences := fewestDifferences(rest[:owner.words], signs)
+			byDifferences[differences] = append(byDifferences[differences], owner.slot)
 		}
+		rest = rest[owner.words:]
 	}
 	var nearest []slot
 	taken := map[site]int{}

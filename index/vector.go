@@ -3,6 +3,7 @@ package index
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 // A Vector is a text's embedding, with one signed byte for each dimension.
@@ -50,25 +51,51 @@ func (v Vector) appendSigns(signs []uint64) []uint64 {
 type passageVectors struct {
 	values  Vector
 	lengths []float32
-	signs   []uint64
 }
 
 func newPassageVectors(vectors []Vector) *passageVectors {
-	dimensions := len(vectors[0])
-	p := &passageVectors{make(Vector, 0, len(vectors)*dimensions), make([]float32, len(vectors)), make([]uint64, 0, len(vectors)*((dimensions+63)/64))}
+	p := &passageVectors{values: slices.Concat(vectors...), lengths: make([]float32, len(vectors))}
 	for i, v := range vectors {
-		p.values, p.lengths[i], p.signs = append(p.values, v...), float32(v.length()), v.appendSigns(p.signs)
+		p.lengths[i] = float32(v.length())
 	}
 	return p
 }
 
-// fewestDifferences returns in how many signs the nearest passage differs from those given.
-func (p *passageVectors) fewestDifferences(signs []uint64) int {
-	fewest := 64 * len(signs)
-	for rest := p.signs; len(rest) >= len(signs); rest = rest[len(signs):] {
+// vectorsBySlot holds a view's vectors.
+type vectorsBySlot struct {
+	// of is nil for a unit that has none yet.
+	of []*passageVectors
+	// signs has those of every passage, in one piece so that reading them all is
+	// quick. owners says whose they are, in order. Some may be dead.
+	signs  []uint64
+	owners []signOwner
+}
+
+type signOwner struct {
+	slot  slot
+	words uint32
+}
+
+func (all *vectorsBySlot) set(s slot, p *passageVectors) {
+	if p == nil || all.of[s] != nil {
+		return
+	}
+	before := len(all.signs)
+	for v := range slices.Chunk(p.values, len(p.values)/len(p.lengths)) {
+		all.signs = v.appendSigns(all.signs)
+	}
+	all.of[s], all.owners = p, append(all.owners, signOwner{s, uint32(len(all.signs) - before)})
+}
+
+// fewestDifferences returns in how many signs the nearest of some passages differs from a query.
+//
+//go:noinline // so that the loop has the registers to itself
+func fewestDifferences(passages, query []uint64) int {
+	fewest := 64 * len(query)
+	for ; len(passages) >= len(query); passages = passages[len(query):] {
 		differences := 0
-		for i, word := range signs {
-			differences += bits.OnesCount64(word ^ rest[i])
+		for i, word := range passages[:len(query)] {
+			differences += bits.OnesCount64(word ^ query[i])
 		}
 		fewest = min(fewest, differences)
 	}

@@ -21,8 +21,7 @@ type view struct {
 	boosts    boosts
 
 	embeddings *embeddings
-	// vectors are by slot, and nil for a unit that has none yet.
-	vectors []*passageVectors
+	vectors    vectorsBySlot
 
 	typical    typicalLengths
 	vocabulary vocabulary
@@ -150,11 +149,12 @@ func (v *view) take(next *step) {
 	for s := range next.removed {
 		v.remove(s)
 		delete(v.boosts.bySkill, s)
-		v.vectors[s] = nil
+		v.vectors.of[s] = nil
 	}
 	for i := range next.added {
 		v.add(next.added[i].key, &next.added[i].facts)
-		v.vectors = append(v.vectors, v.embeddings.byKey[next.added[i].key])
+		v.vectors.of = append(v.vectors.of, nil)
+		v.vectors.set(slot(len(v.units)-1), v.embeddings.byKey[next.added[i].key])
 	}
 	v.vocabulary.add(next.words)
 	for _, seg := range next.fresh {

@@ -59,8 +59,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	return c.serve(ctx, world{network: fetch.Options{Offline: c.Offline}, now: time.Now})
 }
 
-// gcPercent trades some memory for a tenth of the processor in a crawl or an import.
-const gcPercent = 150
+// gcPercent trades some memory for less collecting in a crawl or an import.
+const gcPercent = 125
 
 // A world is what a registry finds around it: the real one, or the demo's.
 type world struct {
