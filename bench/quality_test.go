@@ -14,12 +14,12 @@ var floors = []struct {
 	set                          string
 	ndcg, recall, reciprocalRank float64
 }{
-	{"bfcl", .697, .785, .644},
-	{"livemcpbench", .596, .628, .627},
-	{"livemcpbench-steps", .667, .747, .633},
-	{"metatool", .559, .628, .518},
-	{"seal-tools", .853, .823, .928},
-	{"seal-tools-grouped", .879, .858, .929},
+	{"bfcl", .697, .791, .643},
+	{"livemcpbench", .604, .607, .640},
+	{"livemcpbench-steps", .677, .750, .643},
+	{"metatool", .576, .641, .534},
+	{"seal-tools", .861, .827, .935},
+	{"seal-tools-grouped", .909, .896, .950},
 }
 
 func TestKeywordQualityStaysAboveItsFloors(t *testing.T) {

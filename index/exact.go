@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,26 +11,28 @@ import (
 )
 
 // exactMatches are the ways in which a whole query can be an entry's key, and
-// how many perfect matches of its words each is worth. Anyone can take a name
-// or claim an address, so the entry that proved it comes first even with the
-// worst of reputations.
+// how many perfect matches of its text each is worth. Anyone can take a name or
+// claim an address, so those are worth just enough to lead. The entry that
+// proved an address comes first even with the worst of reputations.
 var exactMatches = [...]struct {
 	kind  catalog.MatchKind
 	mark  string
 	key   func(text string) string
-	worth uint64
+	worth float64
 }{
-	{catalog.MatchedName, nameMark, nameKey, 1},
-	{catalog.MatchedClaimedAddress, claimedAddressMark, addressKey, 4},
-	{catalog.MatchedProvedAddress, provedAddressMark, addressKey, 32},
+	{catalog.MatchedName, nameMark, nameKey, 0.6},
+	{catalog.MatchedClaimedAddress, claimedAddressMark, addressKey, 1},
+	{catalog.MatchedProvedAddress, provedAddressMark, addressKey, 12},
 }
 
-// addExactTerms adds a term for each way in which the text is a key.
-func (v *view) addExactTerms(r *reading, text string, visible *selection) error {
-	// A perfect match in meaning is counted in, as that too must be outranked.
-	perfectWeight := r.perfect/(maxImpact*allShares) + wholeWeight(meaningWeight)
+// addExactTerms adds a term for each way in which a query's text is a key.
+func (v *view) addExactTerms(r *reading, query *Query, visible *selection) error {
+	perfect := cmp.Or(float64(r.perfect)/point, 1) // an IP address has no words
+	if query.Meaning != nil {
+		perfect += meaningWeight
+	}
 	for _, match := range exactMatches {
-		key := match.key(text)
+		key := match.key(query.Text)
 		if key == "" {
 			continue
 		}
@@ -38,11 +41,21 @@ func (v *view) addExactTerms(r *reading, text string, visible *selection) error 
 			return err
 		}
 		if holders > 0 {
-			r.terms = append(r.terms, term{postings: p, weight: match.worth * perfectWeight, kind: match.kind, text: key})
+			r.terms = append(r.terms, term{postings: p, weight: wholeWeight(match.worth * perfect), kind: match.kind, text: key})
 			r.oneSite = match.kind == catalog.MatchedProvedAddress
 		}
 	}
+	// "socket.io" may be meant as words, but a whole URL or a DID is not.
+	if _, isDID := catalog.NormalizeDID(strings.TrimSpace(query.Text)); isDID || strings.Contains(query.Text, "://") {
+		if r.addressOnly = slices.ContainsFunc(r.terms, term.isAddress); r.addressOnly {
+			r.terms = slices.DeleteFunc(r.terms, func(t term) bool { return !t.isAddress() })
+		}
+	}
 	return nil
+}
+
+func (t term) isAddress() bool {
+	return t.kind == catalog.MatchedClaimedAddress || t.kind == catalog.MatchedProvedAddress
 }
 
 // exactKeys returns the marked terms by which an entry can be looked up.

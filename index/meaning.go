@@ -33,7 +33,7 @@ const (
 // blend adds a meaning to a query's terms, and reports whether it could.
 func (v *view) blend(r *reading, meaning *Meaning, selected *selection) bool {
 	model := v.embeddings.model
-	if meaning == nil || meaning.Model != model.ID || len(meaning.Vector) != model.Dimensions {
+	if meaning == nil || r.addressOnly || meaning.Model != model.ID || len(meaning.Vector) != model.Dimensions {
 		return false
 	}
 	nearest := v.nearestBySigns(meaning.Vector, selected)

@@ -45,17 +45,18 @@ func TestSpamDoesNotTakeTheFirstPage(t *testing.T) {
 }
 
 func TestCopiesFromOneSiteLeaveRoomForOthers(t *testing.T) {
-	ix := indexOf(t, honestAgents()...)
-	var copies []Change
-	for i := range 1000 {
-		change := listed(agent(fmt.Sprint("Copy ", i), "Weather forecast", "weather forecast: Weather forecast"))[0]
-		change.Units[0].Site = "spam.example"
-		copies = append(copies, change)
-	}
-	check(t, ix.Apply(copies, 2))
-	got := names(t, find(t, ix, "weather forecast"))
-	if count := strings.Count(strings.Join(got, " "), "Copy"); count != uncrowded {
-		t.Errorf("the first page is %q, want %d copies", got, uncrowded)
+	for name, most := range map[string]int{"Copy": uncrowded, "Weather Forecast": uncrowded + 1} {
+		ix := indexOf(t, honestAgents()...)
+		var copies []Change
+		for i := range 1000 {
+			entry := agent(fmt.Sprint(i), "Weather forecast", "weather forecast: Weather forecast")
+			entry.Name = name
+			copies = append(copies, Change{entry.ID, []Unit{{Entry: entry, Group: entry.ID, Site: "spam.example", Audiences: everyone}}})
+		}
+		check(t, ix.Apply(copies, 2))
+		if got := names(t, find(t, ix, "weather forecast")); strings.Count(strings.Join(got, " "), name) != most {
+			t.Errorf("the first page is %q, want %d copies", got, most)
+		}
 	}
 }
 
@@ -70,10 +71,15 @@ func TestLooksUpByNameAndAddress(t *testing.T) {
 	ix := indexOf(t, owner, claimant, server,
 		agent("Tide Tables and Tide Tables Pro", "Tide tables", "tide tables: Tide tables"),
 		agent("Moon Phases Today", "Moon phases, from someone on GitHub"))
+	if got := names(t, find(t, ix, "tide-TABLES")); got[0] != owner.Name {
+		t.Errorf("its name finds %q", got)
+	}
+	if got := names(t, find(t, ix, owner.URL)); len(got) != 1 {
+		t.Errorf("its URL finds %q", got)
+	}
 	worst := reputation.Combine(catalog.Estimate{}, catalog.Availability{})
 	check(t, ix.SetStandings(map[catalog.ID]*Standing{owner.ID: {Reputation: worst}}))
 	for text, want := range map[string]*catalog.Entry{
-		"tide-TABLES":                         owner,
 		"Tides.Example.":                      owner,
 		"https://api.tides.example/":          owner,
 		"HTTPS://API.tides.example/card.json": owner,

@@ -72,7 +72,7 @@ func (ix *Index) reading(fn func(*view) error) error {
 }
 
 func (v *view) search(query *Query, selected *selection, after bookmark) (Results, error) {
-	reading, err := v.read(query.Text, selected.visible)
+	reading, err := v.read(query, selected.visible)
 	if err != nil {
 		return Results{}, err
 	}

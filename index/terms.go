@@ -30,6 +30,8 @@ type reading struct {
 	perfect uint64
 	// oneSite says that the text names a site, all of whose entries are wanted.
 	oneSite bool
+	// addressOnly says that it is a known address, and has no other terms.
+	addressOnly bool
 	// blended says that meaning has a say, though no unit may be close.
 	blended bool
 }
@@ -37,8 +39,8 @@ type reading struct {
 // guessWeight is what a guess at an unknown word counts for.
 const guessWeight = 0.6
 
-func (v *view) read(text string, visible *selection) (*reading, error) {
-	words := queryWords(text)
+func (v *view) read(query *Query, visible *selection) (*reading, error) {
+	words := queryWords(query.Text)
 	r := &reading{terms: make([]term, 0, len(words)+1), units: visible.units}
 	guessed := 0
 	for i, word := range words {
@@ -61,7 +63,7 @@ func (v *view) read(text string, visible *selection) (*reading, error) {
 		r.words++
 		r.perfect += weight * maxImpact * allShares
 	}
-	return r, v.addExactTerms(r, text, visible)
+	return r, v.addExactTerms(r, query, visible)
 }
 
 // addGuesses adds terms for a word that nothing holds. It returns the weight
