@@ -41,7 +41,7 @@ func (p *cachedPostings) bytes() uint32 {
 // The cache may hold this many bytes for each unit, which is enough for the
 // terms that searches keep using, and never less than the minimum.
 const (
-	cacheBytesPerUnit = 800
+	cacheBytesPerUnit = 700
 	minCacheBytes     = 64 << 20
 )
 

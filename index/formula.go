@@ -78,8 +78,6 @@ const uncrowded = 3
 // crowding is what a site's nth best result counts for, so that no publisher
 // fills a page with copies while others have something to offer.
 func crowding(n int) float64 {
-	if n <= uncrowded {
-		return 1
-	}
-	return uncrowded * uncrowded / float64(n*n)
+	share := min(1, uncrowded/float64(n))
+	return share * share * share
 }

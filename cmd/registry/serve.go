@@ -60,7 +60,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 // gcPercent trades some memory for less collecting in a crawl or an import.
-const gcPercent = 125
+const gcPercent = 110
 
 // A world is what a registry finds around it: the real one, or the demo's.
 type world struct {
