@@ -60,7 +60,7 @@ type Model struct {
 	Name       string `json:"name"`
 	ID         string `json:"id"`
 	Dimensions int    `json:"dimensions"`
-	MaxTokens  int    `json:"maxTokens"`
+	MaxTokens  int    `json:"max_tokens"`
 	// Folder holds its files.
 	Folder string `json:"folder"`
 }

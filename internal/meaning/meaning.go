@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -79,7 +80,8 @@ func (e *Engine) Of(ctx context.Context, text string) *index.Meaning {
 	}
 	limited, cancel := context.WithTimeout(ctx, modelPatience)
 	defer cancel()
-	vectors, err := current.embedder.Embed(limited, embed.Query, []string{catalog.Clip(text, index.MaxEmbeddedText)})
+	text = catalog.Clip(strings.ToValidUTF8(text, " "), index.MaxEmbeddedText)
+	vectors, err := current.embedder.Embed(limited, embed.Query, []string{text})
 	if err == nil {
 		return &index.Meaning{Model: current.embedder.ID(), Vector: index.Quantize(vectors[0])}
 	}
