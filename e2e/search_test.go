@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -104,6 +105,28 @@ func TestAModelComesAndGoesWhileServing(t *testing.T) {
 	for modeOf(t, r, client.Search{Text: "hotel"}) != catalog.KeywordMode {
 		time.Sleep(10 * time.Millisecond)
 	}
+	equal(t, "the results by words", r.Find("hotel"), []string{"Inn"})
+}
+
+func TestSearchOutlivesDamagedVectors(t *testing.T) {
+	t.Parallel()
+	r := rt.Start(t)
+	importThreeAgents(r)
+	embedtest.Install(t, r.Dir, embedtest.Options{})
+	awaitModel(t, r, catalog.ModelReady, 3)
+	r.Restart(func() {
+		path := filepath.Join(r.Dir, "vectors.db")
+		file := rt.Must(os.ReadFile(path))(t)
+		// The file still opens: only the pages of its tree lose their numbers.
+		const flagsAt, leafFlag = 8, 2
+		for page := range slices.Chunk(file, os.Getpagesize()) {
+			if page[flagsAt] == leafFlag {
+				copy(page, "damaged!")
+			}
+		}
+		rt.Check(t, os.WriteFile(path, file, 0o600))
+	})
+	contains(t, "the cause", awaitModel(t, r, catalog.ModelFailing, 0).Error, "vectors.db is damaged")
 	equal(t, "the results by words", r.Find("hotel"), []string{"Inn"})
 }
 

@@ -5,10 +5,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"iter"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/vouchdex/vouchdex/index"
@@ -34,18 +36,36 @@ func (c *cache) keyOf(text string) textKey {
 
 func openCache(dataDir string, model index.Model, log *slog.Logger) (*cache, error) {
 	path := filepath.Join(dataDir, "vectors.db")
-	db, err := kv.OpenBolt(path, time.Now)
+	db, err := openFile(path)
 	if err != nil && !errors.Is(err, kv.ErrInUse) && os.Remove(path) == nil {
 		log.Warn("discarding the cache of vectors", "cause", err)
-		db, err = kv.OpenBolt(path, time.Now)
+		db, err = openFile(path)
 	}
 	return &cache{db, model}, err
+}
+
+func openFile(path string) (db kv.DB, err error) {
+	defer surviveDamage(&err)()
+	return kv.OpenBolt(path, time.Now)
+}
+
+// surviveDamage returns a function to defer. bbolt trusts its pages, and panics
+// or faults on a damaged one, which must not take keyword search down too.
+func surviveDamage(err *error) func() {
+	before := debug.SetPanicOnFault(true)
+	return func() {
+		debug.SetPanicOnFault(before)
+		if cause := recover(); cause != nil {
+			*err = fmt.Errorf("vectors.db is damaged (%v): stop the registry, and delete it from the data folder", cause)
+		}
+	}
 }
 
 func (c *cache) close() error { return c.db.Close() }
 
 // get returns the vectors that it has for some keys.
-func (c *cache) get(ctx context.Context, keys iter.Seq[textKey]) (map[textKey]index.Vector, error) {
+func (c *cache) get(ctx context.Context, keys iter.Seq[textKey]) (_ map[textKey]index.Vector, err error) {
+	defer surviveDamage(&err)()
 	vectors := map[textKey]index.Vector{}
 	return vectors, c.db.View(ctx, func(tx kv.Tx) error {
 		for key := range keys {
@@ -57,7 +77,8 @@ func (c *cache) get(ctx context.Context, keys iter.Seq[textKey]) (map[textKey]in
 	})
 }
 
-func (c *cache) put(ctx context.Context, vectors map[textKey]index.Vector) error {
+func (c *cache) put(ctx context.Context, vectors map[textKey]index.Vector) (err error) {
+	defer surviveDamage(&err)()
 	if len(vectors) == 0 {
 		return nil
 	}
@@ -69,7 +90,8 @@ func (c *cache) put(ctx context.Context, vectors map[textKey]index.Vector) error
 	})
 }
 
-func (c *cache) keepOnly(ctx context.Context, used map[textKey]bool) error {
+func (c *cache) keepOnly(ctx context.Context, used map[textKey]bool) (err error) {
+	defer surviveDamage(&err)()
 	return c.db.Update(ctx, func(tx kv.Tx) error {
 		var unused [][]byte
 		for key := range tx.Scan(vectorBucket, nil, nil) {

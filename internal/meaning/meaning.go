@@ -8,7 +8,6 @@ import (
 	"errors"
 	"log/slog"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -80,7 +79,7 @@ func (e *Engine) Of(ctx context.Context, text string) *index.Meaning {
 	}
 	limited, cancel := context.WithTimeout(ctx, modelPatience)
 	defer cancel()
-	text = catalog.Clip(strings.ToValidUTF8(text, " "), index.MaxEmbeddedText)
+	text = catalog.Clip(text, index.MaxEmbeddedText)
 	vectors, err := current.embedder.Embed(limited, embed.Query, []string{text})
 	if err == nil {
 		return &index.Meaning{Model: current.embedder.ID(), Vector: index.Quantize(vectors[0])}
